@@ -1,7 +1,6 @@
 """The facts of a graph as tables: what a store reads, and what export starts from."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -43,16 +42,6 @@ class Facts:
     subclass_of: pd.DataFrame
     part_of: pd.DataFrame
     thesaurus: dict[str, str]  # keyword key -> the key that it merges into, or "" for a stop keyword
-
-    @classmethod
-    def of(cls, **tables: pd.DataFrame) -> "Facts":
-        """Facts with these tables, and the others empty."""
-        return cls(**(_empty_tables() | tables), thesaurus={})
-
-
-@cache
-def _empty_tables() -> dict[str, pd.DataFrame]:
-    return {name: pd.DataFrame(columns=columns, dtype="str") for name, columns in COLUMNS.items()}
 
 
 def among(values: "pd.Series[str]", others: "pd.Series[str]") -> "pd.Series[bool]":

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from litkg.api.model_summaries import Suggestion, SuggestSummary
 from litkg.errors import InputError
-from litkg.export.corpus import corpus_of
-from litkg.facts import Facts
+from litkg.export.corpus import corpus_of_texts
 from litkg.ingest import limits
+from litkg.model.arrays import sparse
+from litkg.model.corpus import Corpus
 from litkg.runs.folder import Run, latest_run, open_run
 from litkg.runs.history import published_run
 from litkg.runs.scoring import StoredModel
@@ -35,7 +37,7 @@ class Suggester:
             self._thesaurus: dict[str, str] = store.state("thesaurus") or {}
         self.store = store.name
         self._model, self._language = model_of(self.run, settings).load(), language_of(self.run, settings)
-        self._retired = [keyword_id(key) for key, target in self._thesaurus.items() if target != key]
+        self._retired = {keyword_id(key) for key, target in self._thesaurus.items() if target != key}
 
     def suggest(
         self, papers: Sequence[Manuscript], top: int = 10, min_probability: float = 0.01
@@ -43,35 +45,38 @@ class Suggester:
         """The likeliest keywords of each paper. Many papers in one call cost far less each than one at a time."""
         if not papers:
             return []
-        corpus = corpus_of(self._facts(papers), self._model.weights.terms)
         found: list[list[Suggestion]] = [[] for _ in papers]
-        table = self._model.predict(corpus, top + len(self._retired), min_probability, self._language)
-        for row in table[~table["keyword_id"].isin(self._retired)].to_dict("records"):
-            found[int(row["paper_id"])].append(Suggestion.model_validate(row))
+        table = self._model.predict(self._corpus(papers), top + len(self._retired), min_probability, self._language)
+        for values in zip(*(column.tolist() for _, column in table.items()), strict=True):
+            row = dict(zip(table.columns, values, strict=True))
+            if row["keyword_id"] not in self._retired:
+                found[int(row["paper_id"])].append(Suggestion.model_validate(row))
         return [suggestions[:top] for suggestions in found]
 
-    def _facts(self, papers: Sequence[Manuscript]) -> Facts:
-        for paper in papers:
-            if not keyword_key(paper.title):
-                raise InputError("a paper needs a title")
-            for field in ("title", "abstract"):
-                if len(getattr(paper, field)) > (limit := limits.TEXT_CHARACTERS[field]):
-                    raise InputError(f"the {field} is longer than the limit of {limit:,} characters")
-        keys = [(str(row), name, keyword_key(name)) for row, paper in enumerate(papers) for name in paper.keywords]
-        own = [
-            (row, keyword_id(self._thesaurus.get(key, key)), name)
-            for row, name, key in keys
-            if self._thesaurus.get(key, key)
-        ]
-        edges = pd.DataFrame(own, columns=["paper", "keyword", "name"], dtype="str")
-        rows = [(str(row), paper.title, paper.abstract) for row, paper in enumerate(papers)]
-        return Facts.of(
-            papers=pd.DataFrame(rows, columns=["id", "title", "abstract"], dtype="str").assign(
-                year=pd.array([None] * len(rows), "Int64")
-            ),
-            keywords=edges[["keyword", "name"]].drop_duplicates("keyword").rename(columns={"keyword": "id"}),
-            has_keyword=edges[["paper", "keyword"]].assign(source="author"),
+    def _corpus(self, papers: Sequence[Manuscript]) -> Corpus:
+        names: dict[str, tuple[int, str]] = {}  # each keyword's number and name, by its id
+        links = set()
+        for row, paper in enumerate(papers):
+            _check(paper)
+            for name in paper.keywords:
+                if key := self._thesaurus.get(keyword_key(name), keyword_key(name)):
+                    links.add((row, names.setdefault(keyword_id(key), (len(names), name))[0]))
+        texts = [(str(row), paper.title, paper.abstract, np.nan) for row, paper in enumerate(papers)]
+        rows, columns = np.array(list(links), int).reshape(-1, 2).T
+        return corpus_of_texts(
+            pd.DataFrame(texts, columns=["id", "title", "abstract", "year"]),
+            pd.DataFrame({"id": list(names), "name": [name for _, name in names.values()]}),
+            sparse(rows, columns, (len(papers), len(names))),
+            self._model.weights.terms,
         )
+
+
+def _check(paper: Manuscript) -> None:
+    if not keyword_key(paper.title):
+        raise InputError("a paper needs a title")
+    for field in ("title", "abstract"):
+        if len(getattr(paper, field)) > (limit := limits.TEXT_CHARACTERS[field]):
+            raise InputError(f"the {field} is longer than the limit of {limit:,} characters")
 
 
 def suggest(

@@ -1,15 +1,19 @@
 """Facts as the corpus that the model takes."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
 from litkg.facts import Facts
-from litkg.model.arrays import Hashes, sparse
+from litkg.model.arrays import Hashes, empty, sparse
 from litkg.model.corpus import Corpus, id_hashes
 from litkg.model.terms import Terms
 from litkg.model.text import segment
 from litkg.spelling import keyword_key
+
+_NO_ROWS = pd.DataFrame(columns=["id", "kind", "region", "paper"])
 
 
 def _links(edges: pd.DataFrame, column: str, papers: pd.DataFrame, others: pd.DataFrame) -> csr_array:
@@ -46,17 +50,11 @@ def paper_digests(facts: Facts) -> Hashes:
 def corpus_of(facts: Facts, terms: Terms | None = None) -> Corpus:
     """Segment the text and number the nodes. Papers for a trained model take that model's `terms`."""
     papers, keywords = facts.papers, facts.keywords
-    text = segment(np.stack([papers["title"].to_numpy(), papers["abstract"].to_numpy()], axis=1).ravel().tolist())
-    terms = Terms.of(text) if terms is None else terms
     authors, rejected = _authors(facts.wrote), facts.rejected_keyword
-    return Corpus(
+    return replace(
+        corpus_of_texts(papers, keywords, _links(facts.has_keyword, "keyword", papers, keywords), terms),
         papers=papers[["id", "title", "year"]].assign(digest=paper_digests(facts)),
-        text=text,
-        terms=terms,
-        term_counts=terms.counts(text),
         keywords=keywords.assign(key=keywords["name"].map(keyword_key).astype("str")),
-        keyword_text=segment(keywords["name"].tolist()),
-        has_keyword=_links(facts.has_keyword, "keyword", papers, keywords),
         accepted=_links(facts.has_keyword[facts.has_keyword["source"] == "accepted"], "keyword", papers, keywords),
         rejected=rejected.assign(paper=pd.Index(papers["id"]).get_indexer(pd.Index(rejected["paper"]))),
         authors=authors,
@@ -66,4 +64,28 @@ def corpus_of(facts: Facts, terms: Terms | None = None) -> Corpus:
         concepts=_with_parents(facts.concepts, facts.subclass_of),
         in_class=_links(facts.instance_of, "concept", papers, facts.concepts),
         thesaurus=facts.thesaurus,
+    )
+
+
+def corpus_of_texts(papers: pd.DataFrame, keywords: pd.DataFrame, links: csr_array, terms: Terms | None) -> Corpus:
+    """Papers that have no links but these to their keywords. It is enough for a trained model to score them."""
+    text = segment(np.stack([papers["title"].to_numpy(), papers["abstract"].to_numpy()], axis=1).ravel().tolist())
+    terms, no_links = Terms.of(text) if terms is None else terms, empty(len(papers), 0)
+    return Corpus(
+        papers=papers,
+        text=text,
+        terms=terms,
+        term_counts=terms.counts(text),
+        keywords=keywords,
+        keyword_text=segment(keywords["name"].tolist()),
+        has_keyword=links,
+        accepted=empty(*links.shape),
+        rejected=_NO_ROWS,
+        authors=_NO_ROWS,
+        by_author=no_links,
+        institutions=_NO_ROWS,
+        at_institution=no_links,
+        concepts=_NO_ROWS,
+        in_class=no_links,
+        thesaurus={},
     )

@@ -14,11 +14,11 @@ import pandas as pd
 import torch
 from pydantic import BaseModel
 from safetensors import SafetensorError
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from litkg.errors import InputError
 from litkg.export.subset import Subset
-from litkg.model.arrays import Lookup, entry_rows, sparse, with_entries
+from litkg.model.arrays import Lookup, entry_rows, joined, sparse, with_entries
 from litkg.model.corpus import Corpus
 from litkg.model.packing import pack, unpack
 from litkg.model.terms import Terms
@@ -101,7 +101,7 @@ def read_snapshot(folder: Path) -> tuple[Corpus, Origin]:
     except (OSError, ValueError, dgl.DGLError, SafetensorError) as error:
         raise InputError(f"{folder} is damaged ({str(error).splitlines()[0]}): export it again") from error
     terms = graph.nodes["term"].data
-    fields = csr_array(vstack([_matrix(graph, field, "count") for field in _FIELDS], format="csr"))
+    fields = joined([_matrix(graph, field, "count") for field in _FIELDS])
     accepted = _matrix(graph, _LINKS["has_keyword"], "accepted")
     parts: dict[str, Any] = {**tables, **{name: _matrix(graph, kind) for name, kind in _LINKS.items()}}
     corpus = Corpus(

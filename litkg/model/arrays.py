@@ -1,6 +1,7 @@
 """Operations on ragged rows and sparse matrices that the model uses throughout."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from itertools import pairwise
 from typing import Any
 
@@ -50,16 +51,18 @@ def places(groups: Ints, scores: Floats) -> Ints:
 
 def sparse(rows: Ints, columns: Ints, shape: tuple[int, int], values: Floats | None = None) -> csr_array:
     """A matrix from its entries. Repeated entries add up."""
+    if not len(rows):
+        return empty(*shape)
     data = np.ones(len(rows), np.float32) if values is None else values.astype(np.float32)
     return csr_array((data, (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)
 
 
 def empty(rows: int, columns: int) -> csr_array:
-    return sparse(np.zeros(0, np.int32), np.zeros(0, np.int32), (rows, columns))
+    return csr_array((np.zeros(0, np.float32), np.zeros(0, np.int32), np.zeros(rows + 1, np.int32)), (rows, columns))
 
 
 def row_lengths(matrix: csr_array) -> Ints:
-    return np.diff(matrix.indptr)
+    return matrix.indptr[1:] - matrix.indptr[:-1]
 
 
 def entry_rows(matrix: csr_array) -> Ints:
@@ -68,8 +71,17 @@ def entry_rows(matrix: csr_array) -> Ints:
 
 
 def with_values(matrix: csr_array, values: Floats | Flags) -> csr_array:
+    changed = copy(matrix)  # scipy's constructor would check the entries again, which on one paper is most of the time
     # The indices are copied, because scipy may sort those of either matrix in place.
-    return csr_array((values.astype(np.float32), matrix.indices.copy(), matrix.indptr), shape=matrix.shape)
+    changed.data, changed.indices = values.astype(np.float32), matrix.indices.copy()
+    return changed
+
+
+def row_sums(matrix: csr_array, values: Floats) -> Floats:
+    """For each row, the sum of a value for each of its entries."""
+    sums, filled = np.zeros(matrix.shape[0], np.float32), np.flatnonzero(row_lengths(matrix))
+    sums[filled] = np.add.reduceat(values.astype(np.float32, copy=False), matrix.indptr[filled])
+    return sums
 
 
 def with_entries(matrix: csr_array, keep: Flags) -> csr_array:
@@ -83,25 +95,30 @@ def scale_rows(matrix: csr_array, factors: Floats) -> csr_array:
 
 def unit_rows(matrix: csr_array, norm: int = 2) -> csr_array:
     """Rows scaled to length 1. With `norm=1`, a product with them is a mean."""
-    lengths = with_values(matrix, matrix.data**norm).sum(axis=1) ** (1 / norm)
+    lengths = row_sums(matrix, matrix.data**norm) ** (1 / norm)
     return scale_rows(matrix, 1 / np.maximum(lengths, 1e-12))
 
 
 def strongest(matrix: csr_array, count: int) -> csr_array:
     """The `count` largest entries of each row."""
     if matrix.nnz > _SORTED_AT_ONCE and (half := matrix.shape[0] // 2):
-        return csr_array(vstack([strongest(matrix[:half], count), strongest(matrix[half:], count)], format="csr"))
+        return joined([strongest(matrix[:half], count), strongest(matrix[half:], count)])
     return with_entries(matrix, places(entry_rows(matrix), matrix.data) < count)
+
+
+def joined(parts: Sequence[csr_array]) -> csr_array:
+    """The rows of each part, one under the other."""
+    return parts[0] if len(parts) == 1 else vstack(parts, format="csr")
 
 
 def stacked(make: Callable[[Ints], csr_array], rows: Ints) -> csr_array:
     """`make(rows)`, a block at a time, so that what it needs on the way stays small."""
-    return csr_array(vstack([make(block) for block in blocks(rows, _ROWS_AT_ONCE)] or [make(rows)], format="csr"))
+    return joined([make(block) for block in blocks(rows, _ROWS_AT_ONCE)] or [make(rows)])
 
 
 def entries(matrix: csr_array, rows: Ints, columns: Ints) -> Floats:
     """The values at these places. Column -1 gives 0."""
-    if not len(rows) or not matrix.shape[1]:
+    if not len(rows) or not matrix.nnz:
         return np.zeros(len(rows), np.float32)
     if not matrix.has_sorted_indices:  # scipy searches sorted rows by bisection
         matrix = matrix.sorted_indices()

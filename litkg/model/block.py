@@ -31,8 +31,7 @@ class Papers:
     index: Index
     index_rows: Ints  # -1 for a paper that the index did not count
     links: dict[str, csr_array]
-    keyword_terms: csr_array  # of the corpus's own keywords
-    keyword_signatures: Hashes
+    keyword_signatures: Hashes  # of the corpus's own keywords
     class_scores: csr_array | None  # JMOI's
 
     @classmethod
@@ -47,17 +46,13 @@ class Papers:
             index=index,
             index_rows=index.papers(id_hashes(corpus.papers["id"])),
             links=links,
-            keyword_terms=corpus.terms.weigh(corpus.terms.counts(corpus.keyword_text)),
             keyword_signatures=signatures(corpus.keyword_text),
             class_scores=class_scores,
         )
 
-    def inputs(self, rows: Ints, mentions: Mentions) -> PaperInputs:
-        corpus, links = self.corpus, {kind: links[rows] for kind, links in self.links.items()}
-        titles = corpus.terms.weigh(corpus.term_counts[2 * rows])
-        whole = len(rows) == len(corpus) and np.array_equal(rows, np.arange(len(rows)))
-        texts = corpus.vectors if whole else corpus.vectors[rows]  # a copy of all would be the largest array there is
-        return PaperInputs(texts, titles, links, mentions, self.index_rows[rows] >= 0)
+    def inputs(self, mentions: Mentions) -> PaperInputs:
+        titles = self.corpus.title_vectors(np.arange(len(self.corpus)))
+        return PaperInputs(self.corpus.vectors, titles, self.links, mentions, self.index_rows >= 0)
 
 
 class Block:
@@ -68,7 +63,7 @@ class Block:
         self.vectors = self.corpus.vectors[rows]
         self.links = {kind: links[rows] for kind, links in papers.links.items()}
         self.own = self.corpus.has_keyword[rows]
-        self.own_terms = csr_array(self.own @ papers.keyword_terms)
+        self.own_terms = self.own @ self.corpus.keyword_terms
         # The index counted such a paper among the others, so its own share is taken out again.
         self.counted: Flags = papers.index_rows[rows] >= 0
 
@@ -85,7 +80,7 @@ class Block:
 
     @cached_property
     def inputs(self) -> PaperInputs:
-        return self.papers.inputs(self.rows, self.mentions)
+        return PaperInputs(self.vectors, self.corpus.title_vectors(self.rows), self.links, self.mentions, self.counted)
 
     @cached_property
     def neighbours(self) -> csr_array:

@@ -8,7 +8,6 @@ so each candidate stands alone, at o / (1 + o).
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from litkg.model.arrays import Flags, Floats, Ints
 
@@ -70,14 +69,16 @@ class Calibration:
         """
         from scipy.optimize import brentq
 
+        def shifted(shift: float) -> Calibration:
+            return Calibration(self.lines + np.array([[0, shift], [0, 0]]))
+
         def expected(scores: Floats, shift: float) -> float:
-            return float(expit(self.lines[0, 0] * scores + self.lines[0, 1] + shift).sum())
+            return float(shifted(shift)(scores, np.arange(len(scores)), np.zeros(len(scores), bool)).sum())
 
         allowed = _GAIN_OF_REFIT * expected(before, 0)
         if not 0 < allowed < expected(after, 0):
             return self
-        shift = brentq(lambda shift: expected(after, shift) - allowed, -100, 0)
-        return Calibration(self.lines + np.array([[0, shift], [0, 0]]))
+        return shifted(brentq(lambda shift: expected(after, shift) - allowed, -100, 0))
 
 
 def _line(scores: Floats, papers: Ints, has_keywords: Flags, right: Flags, weights: Floats, prior: Floats) -> Floats:

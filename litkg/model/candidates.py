@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from litkg.model.arrays import (
     Flags,
@@ -20,11 +20,12 @@ from litkg.model.arrays import (
     entries_under,
     entry_rows,
     group_maximum,
+    joined,
     pair_keys,
     places,
+    row_sums,
     sparse,
     strongest,
-    with_values,
 )
 from litkg.model.block import Block
 from litkg.model.graph_scores import GraphScores
@@ -119,13 +120,12 @@ class Candidates:
 
     @cached_property
     def phrase_terms(self) -> csr_array:
-        terms = self.block.corpus.terms
-        return terms.weigh(terms.counts(self.phrase_text))
+        return self.block.corpus.terms.vectors(self.phrase_text)
 
     @cached_property
     def name_terms(self) -> csr_array:
         known, phrases = self.keywords[self.known], self.phrases[~self.known]
-        return csr_array(vstack([self.index.name_terms[known], self.phrase_terms[phrases]], format="csr"))
+        return joined([self.index.name_terms[known], self.phrase_terms[phrases]])
 
     @cached_property
     def graph_scores(self) -> tuple[Floats, Floats]:
@@ -143,7 +143,8 @@ class Candidates:
     def names(self, chosen: Ints) -> tuple[NDArray[np.object_], NDArray[np.object_]]:
         """The keyword ids and the names of some candidates."""
         ids, names, known = np.empty(len(chosen), object), np.empty(len(chosen), object), self.known[chosen]
-        ids[known], names[known] = self.index.keywords.iloc[self.keywords[chosen[known]]].to_numpy().T
+        keywords = self.keywords[chosen[known]]
+        ids[known], names[known] = (self.index.keywords[column].array[keywords] for column in ("id", "name"))
         phrases = self.phrase_text.take(self.phrases[chosen[~known]]).spelled()
         ids[~known], names[~known] = [keyword_id(keyword_key(phrase)) for phrase in phrases], phrases
         return ids, names
@@ -165,11 +166,11 @@ class Candidates:
 
     def against_paper(self, papers: csr_array, profiles: csr_array) -> Floats:
         """The product of each candidate's row of `profiles` with its paper's row of `papers`."""
-        return np.asarray(with_values(profiles, profiles.data * self.of_terms(papers, profiles)).sum(axis=1))
+        return row_sums(profiles, profiles.data * self.of_terms(papers, profiles))
 
     def name_weight(self, values: Floats | Flags) -> Floats:
         """For each candidate, the sum of a value for each term of its name, weighted as that term is in the name."""
-        return np.asarray(with_values(self.name_terms, self.name_terms.data * values).sum(axis=1))
+        return row_sums(self.name_terms, self.name_terms.data * values)
 
     def place_by(self, scores: Floats) -> Floats:
         """The candidate's place among its paper's, or NaN where it has no score."""

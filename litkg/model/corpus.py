@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from litkg.model.arrays import Flags, Floats, Hashes, Ints, entries, entry_rows, stacked, with_entries
@@ -12,13 +13,13 @@ from litkg.model.terms import Terms
 from litkg.model.text import Text
 
 
-def id_hashes(ids: "pd.Series[str]", salt: str = "") -> Hashes:
-    return pd.util.hash_array((salt + ids).to_numpy(dtype=object), categorize=False)
+def id_hashes(ids: ArrayLike) -> Hashes:
+    return pd.util.hash_array(np.asarray(ids, object), categorize=False)
 
 
 def draws(ids: "pd.Series[str]", salt: str) -> Floats:
     """A number in [0, 1) for each id that never changes, so that a split is the same from night to night."""
-    return np.asarray(id_hashes(ids, salt) / 2.0**64)
+    return np.asarray(id_hashes(salt + ids) / 2.0**64)
 
 
 def passages_of(papers: Ints) -> Ints:
@@ -57,9 +58,17 @@ class Corpus:
         return stacked(lambda rows: self.terms.weigh(2 * counts[2 * rows] + counts[2 * rows + 1]), np.arange(len(self)))
 
     @cached_property
+    def keyword_terms(self) -> csr_array:
+        """The TF-IDF of each keyword's name."""
+        return self.terms.vectors(self.keyword_text)
+
+    @cached_property
     def is_accepted(self) -> Flags:
         """For each entry of `has_keyword`, whether it came from review."""
         return entries(self.accepted, entry_rows(self.has_keyword), self.has_keyword.indices) > 0
+
+    def title_vectors(self, papers: Ints) -> csr_array:
+        return self.terms.weigh(self.term_counts[2 * papers])
 
     def part(self, start: int, stop: int) -> "Corpus":
         """A range of the papers, with only their own keywords and authors."""

@@ -86,7 +86,7 @@ class Fitting:
     def _index(self, corpus: Corpus, vocabulary: Vocabulary) -> tuple[Papers, PaperInputs]:
         index, mentions = Index.of(corpus, vocabulary, self._class_scores)
         papers = Papers.of(corpus, index, self._class_scores)
-        return papers, papers.inputs(np.arange(len(corpus)), mentions)
+        return papers, papers.inputs(mentions)
 
     @cached_property
     def _phrase_counts(self) -> PhraseCounts:
@@ -154,12 +154,12 @@ class Fitting:
         if len(bare) < _FEWEST_BARE:
             return judge.calibration
 
-        def scores(scorer: Scorer, papers: Papers) -> Floats:
-            candidacy = Candidacy(scorer, GraphScorer(scorer.graph, scorer.index, self.device), papers)
+        def scores(candidacy: Candidacy) -> Floats:
             return np.concatenate(candidacy.map(lambda found: raw_scores(judge.ranker, Evidence.of(found)), bare))
 
-        before, after = both(lambda: scores(self.scorer, self.papers), lambda: scores(scorer, papers))
-        return judge.calibration.after_refit(before, after)
+        before = Candidacy(self.scorer, self._graph_scorer, self.papers)
+        after = Candidacy(scorer, GraphScorer(scorer.graph, scorer.index, self.device), papers)
+        return judge.calibration.after_refit(*both(lambda: scores(before), lambda: scores(after)))
 
 
 def _unlikely(evidence: Evidence) -> Flags:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 from torch import Tensor
 
 from litkg.model.adam import Adam
@@ -14,6 +14,7 @@ from litkg.model.arrays import (
     Ints,
     blocks,
     entry_rows,
+    joined,
     row_lengths,
     strongest,
     used_columns,
@@ -103,7 +104,7 @@ class Stepper:
 
     def _step(self, batch: Batch, texts: Tensor, contexts: dict[str, Tensor], term_rate: float, pace: float) -> float:
         model, inputs, count = self._model, batch.papers, batch.visible.shape[0]
-        bags = csr_array(vstack([inputs.text, inputs.title, self._index.name_terms[batch.keywords]], format="csr"))
+        bags = joined([inputs.text, inputs.title, self._index.name_terms[batch.keywords]])
         terms = model.term_vectors
         if term_rate:
             bags, numbers = used_columns(bags)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, csr_matrix, vstack
+from scipy.sparse import csr_array, csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
 from litkg.model.arrays import (
@@ -16,9 +16,9 @@ from litkg.model.arrays import (
     blocks,
     empty,
     entries,
+    joined,
     row_lengths,
     sparse,
-    stacked,
     strongest,
     unit_rows,
 )
@@ -56,7 +56,7 @@ def linked_nodes(corpus: Corpus) -> dict[str, tuple[pd.DataFrame, csr_array]]:
 
 def search_vectors(vectors: csr_array, keyword_terms: csr_array) -> csr_array:
     """What papers are compared by: the strongest terms of their text and of their keywords."""
-    return strongest(unit_rows(csr_array(vectors + 0.5 * unit_rows(keyword_terms))), _TERMS_PER_PAPER)
+    return strongest(unit_rows(vectors + 0.5 * unit_rows(keyword_terms)), _TERMS_PER_PAPER)
 
 
 @dataclass(frozen=True)
@@ -91,12 +91,7 @@ def find_mentions(corpus: Corpus, vocabulary: Vocabulary) -> Mentions:
         return Mentions.of(Spans.mentions(corpus.text.take(passages_of(papers)), vocabulary), len(corpus.keywords))
 
     parts = in_threads(of_block, list(blocks(np.arange(len(corpus)), 512)))
-    return Mentions(
-        *(
-            csr_array(vstack(column, format="csr"))
-            for column in zip(*(vars(part).values() for part in parts), strict=True)
-        )
-    )
+    return Mentions(*map(joined, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -131,24 +126,17 @@ class Index:
     @classmethod
     def of(cls, corpus: Corpus, vocabulary: Vocabulary, class_scores: csr_array | None) -> tuple["Index", Mentions]:
         labelled = np.flatnonzero(row_lengths(corpus.has_keyword))
-        links, vectors = corpus.has_keyword[labelled], corpus.vectors
+        links = corpus.has_keyword[labelled]
         by_keyword = csr_array(links.T)
-        name_terms = corpus.terms.weigh(corpus.terms.counts(corpus.keyword_text))
-        keyword_terms = csr_array(corpus.has_keyword @ name_terms)
-        search = stacked(lambda rows: search_vectors(vectors[rows], keyword_terms[rows]), labelled)
+        search, term_rates = _compare_terms(corpus, labelled)
         mentions = find_mentions(corpus, vocabulary)
         seen = mentions.take(labelled)
         right = entries(links, np.repeat(np.arange(len(labelled)), row_lengths(seen.count)), seen.count.indices)
         years = corpus.papers["year"].to_numpy(np.float64, na_value=0)[labelled]
-        terms = len(corpus.terms)
-        in_text, in_both = np.zeros((2, terms))
-        for rows in blocks(labelled, 4096):
-            in_text += np.bincount(vectors[rows].indices, minlength=terms)
-            in_both += np.bincount(csr_array(vectors[rows].multiply(keyword_terms[rows])).indices, minlength=terms)
         index = cls(
             vocabulary=vocabulary,
             keywords=corpus.keywords[["id", "name"]],
-            name_terms=name_terms,
+            name_terms=corpus.keyword_terms,
             name_signatures=signatures(corpus.keyword_text),
             name_lengths=corpus.keyword_text.lengths,
             banned=vocabulary.meaning(corpus.keyword_text.passage_hashes()) == BANNED,
@@ -157,7 +145,7 @@ class Index:
             mentioned=_per_keyword(seen, 1),
             linked=_per_keyword(seen, right),
             profiles=unit_rows(top_product(by_keyword, search, _TERMS_PER_PROFILE)),
-            term_rates=((in_both + 0.2) / (in_text + 2)).astype(np.float32),
+            term_rates=term_rates,
             class_profiles=None
             if class_scores is None
             else unit_rows(top_product(by_keyword, class_scores[labelled], _CLASSES_PER_PROFILE)),
@@ -176,6 +164,20 @@ class Index:
         found.data[found.indices == np.repeat(own_rows, row_lengths(found))] = 0
         found.eliminate_zeros()
         return strongest(found, NEIGHBOURS)
+
+
+def _compare_terms(corpus: Corpus, papers: Ints) -> tuple[csr_array, Floats]:
+    """The papers' search vectors, and how often each term that is in a paper's text is in its keywords too."""
+    vectors, names = corpus.vectors, corpus.keyword_terms
+
+    def of_block(rows: Ints) -> tuple[csr_array, Ints]:
+        texts, keywords = vectors[rows], corpus.has_keyword[rows] @ names
+        counts = [np.bincount(found.indices, minlength=len(corpus.terms)) for found in (texts, texts * keywords)]
+        return search_vectors(texts, keywords), np.array(counts, np.int32)
+
+    searches, counts = zip(*in_threads(of_block, list(blocks(papers, 4096))), strict=True)
+    in_text, in_both = np.sum(counts, axis=0)
+    return joined(searches), ((in_both + 0.2) / (in_text + 2)).astype(np.float32)
 
 
 def _per_keyword(mentions: Mentions, weights: Floats | int) -> Floats:

@@ -80,7 +80,8 @@ class KeywordModel:
                 explain(told, ranker.contributions(told) if ranker else None, language),
                 candidates.known[chosen],
             ]
-            return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))).astype(COLUMNS)
+            typed = zip(COLUMNS.items(), columns, strict=True)
+            return pd.DataFrame({name: pd.Series(column, dtype=kind) for (name, kind), column in typed})
 
         return pd.concat(Candidacy(scorer, self._graph, papers).map(table, np.arange(len(corpus))), ignore_index=True)
 
@@ -107,13 +108,13 @@ class KeywordModel:
 def _best(candidates: Candidates, chances: Floats, top: int, least: float) -> tuple[Ints, np.ndarray, np.ndarray]:
     """The rows to write, by paper and falling chance, with their keywords' ids and names."""
     block, papers = candidates.block, candidates.papers
-    rejected = block.corpus.rejected[block.corpus.rejected["paper"].isin(block.rows)]
-    spare = np.bincount(pd.Index(block.rows).get_indexer(pd.Index(rejected["paper"])), minlength=len(block))
+    rejected = block.corpus.rejected
+    spare = np.bincount(rejected["paper"].to_numpy(np.int64), minlength=len(block.corpus))[block.rows]
     chosen = np.flatnonzero((chances > 0) & (chances >= least) & (places(papers, chances) < top + spare[papers]))
     ids, names = candidates.names(chosen)
-    pairs = pd.MultiIndex.from_arrays([block.rows[papers[chosen]], ids]) if len(rejected) else None
     kept = np.arange(len(chosen))
-    if pairs is not None:
+    if spare.any():
+        pairs = pd.MultiIndex.from_arrays([block.rows[papers[chosen]], ids])
         kept = kept[~pairs.isin(pd.MultiIndex.from_frame(rejected))]
         kept = kept[places(papers[chosen[kept]], chances[chosen[kept]]) < top]
     kept = kept[descending_order(papers[chosen[kept]], chances[chosen[kept]])]

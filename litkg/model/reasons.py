@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from litkg.model.arrays import Flags, Floats
 from litkg.model.evidence import Evidence
@@ -104,17 +103,15 @@ def explain(evidence: Evidence, contributions: Evidence | None, language: str) -
     """A sentence per row. Without contributions there is no ranker, and the graph model is the only reason."""
     if contributions is None:
         return _GRAPH_MODEL.sentences(evidence, language)
-    kinds = pd.Index([name.partition(".")[0] for name in contributions.names])
-    weights = contributions.table @ np.stack([kinds.isin(reason.kinds) for reason in _REASONS], axis=1).astype(
-        np.float32
-    )
+    kinds = [name.partition(".")[0] for name in contributions.names]
+    weights = contributions.table @ np.array([[kind in each.kinds for each in _REASONS] for kind in kinds], np.float32)
     holds = np.stack([reason.holds(evidence) for reason in _REASONS], axis=1)
     weights[~holds] = -np.inf
     strongest = np.argsort(-weights, axis=1, kind="stable")[:, :_MOST_REASONS]
     told = np.take_along_axis(weights, strongest, axis=1) >= 0
     told[:, 0] = True
     parts = np.full(strongest.shape, "", object)
-    for number, reason in enumerate(_REASONS):
+    for number in np.unique(strongest[told]):
         rows, places = np.nonzero(told & (strongest == number))
-        parts[rows, places] = reason.sentences(evidence.rows(rows), language)
+        parts[rows, places] = _REASONS[number].sentences(evidence.rows(rows), language)
     return np.array([_SEPARATORS[language].join(filter(None, row)) for row in parts.tolist()], object)

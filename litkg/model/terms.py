@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from litkg.model.arrays import Floats, Hashes, Ints, Lookup, blocks, empty, sparse, stacked, unit_rows, with_values
+from litkg.model.arrays import Floats, Hashes, Ints, Lookup, blocks, sparse, stacked, unit_rows, with_values
 from litkg.model.tally import Tally
 from litkg.model.text import Gap, Text
 
@@ -58,7 +58,10 @@ class Terms:
             terms = self.lookup(hashes)
             return sparse(rows[terms >= 0], terms[terms >= 0], (len(passages), len(self)))
 
-        return stacked(of_block, np.arange(len(text))) if len(text) else empty(0, len(self))
+        return stacked(of_block, np.arange(len(text)))
+
+    def vectors(self, text: Text) -> csr_array:
+        return self.weigh(self.counts(text))
 
     def weigh(self, counts: csr_array) -> csr_array:
         """TF-IDF rows of length 1."""

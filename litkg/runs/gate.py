@@ -6,7 +6,7 @@ ranks was trained on. The edges of one paper are not independent, so the paper i
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import pandas as pd
 
@@ -70,5 +70,5 @@ def objection(heldout: pd.DataFrame, published: pd.DataFrame | None) -> str | No
 def _compare(edges: pd.DataFrame, rival: str) -> Comparison:
     by_paper = (1 / edges[["rank", rival]].astype(float)).groupby(edges["paper_id"]).mean()
     ours, theirs = by_paper["rank"], by_paper[rival]
-    error = (ours - theirs).std() / math.sqrt(len(by_paper)) if len(by_paper) > 1 else math.inf
+    error = cast(float, (ours - theirs).sem()) if len(by_paper) > 1 else math.inf
     return Comparison(float(ours.mean()), float(theirs.mean()), len(by_paper), error)

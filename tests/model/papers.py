@@ -4,7 +4,7 @@ import pandas as pd
 
 from litkg.example import PAPERS
 from litkg.export.corpus import corpus_of
-from litkg.facts import Facts
+from litkg.facts import COLUMNS, Facts
 from litkg.model.options import ModelOptions
 from litkg.spelling import keyword_id, keyword_key, make_id
 
@@ -27,6 +27,11 @@ def id_of(keyword):
     return keyword_id(keyword_key(keyword))
 
 
+def facts_with(**tables):
+    empty = {name: pd.DataFrame(columns=columns, dtype="str") for name, columns in COLUMNS.items()}
+    return Facts(**(empty | tables), thesaurus={})
+
+
 def facts_of(rows):
     def edges(field):
         pairs = [(paper_id(row), id_of(name), name) for row in rows for name in row.get(field, [])]
@@ -36,7 +41,7 @@ def facts_of(rows):
         [(paper_id(r), r["title"], r.get("abstract", "")) for r in rows], columns=["id", "title", "abstract"]
     )
     own = pd.concat([edges("keywords").assign(source="author"), edges("accepted").assign(source="accepted")])
-    return Facts.of(
+    return facts_with(
         papers=papers.assign(year=pd.array([None] * len(rows), "Int64")),
         keywords=own[["keyword", "name"]]
         .rename(columns={"keyword": "id"})

@@ -11,7 +11,6 @@ from scipy.special import expit
 
 from litkg.errors import RunError, TooLittleData
 from litkg.export.corpus import corpus_of
-from litkg.facts import Facts
 from litkg.model.arrays import sparse
 from litkg.model.classes import ClassModel, fit_classes, neighbour_vote_quality, subset
 from litkg.model.classes.calibration import Calibration, Guesses, calibration_error
@@ -19,6 +18,7 @@ from litkg.model.classes.features import Bags
 from litkg.model.classes.quality import first_ranks
 from litkg.model.classes.subset import TypedSubset, split_typed
 from litkg.model.jmoi.graph import Kind
+from tests.model.papers import facts_with
 
 PARENTS = {"TM": "T", "TK": "T", "TM7": "TM", "TM6": "TM", "TK1": "TK", "TK2": "TK", "TK3": "TK"}
 # Words tell TM7, TM6 and F apart. Nothing but its institution marks TK3, and nothing at all tells TK1 from TK2.
@@ -40,7 +40,7 @@ def corpus_from(typed, untyped=None, terms=None, parents=PARENTS):
     papers = pd.concat([typed, untyped], ignore_index=True)
     places = pd.DataFrame({"institution": np.where(papers["code"] == "TK3", "lab", "college"), "paper": papers["id"]})
     codes = sorted({*WORDS, *parents, *parents.values()})
-    facts = Facts.of(
+    facts = facts_with(
         papers=papers[["id", "title"]].assign(abstract="", year=pd.array([None] * len(papers), "Int64")),
         keywords=pd.DataFrame({"id": ["k"], "name": ["power"]}),
         has_keyword=pd.DataFrame({"paper": papers["id"][::2], "keyword": "k", "source": "author"}),

@@ -14,6 +14,7 @@ from litkg.model.rgcn import Adjacency
 
 _KEYWORD_WEIGHT, _LINK_WEIGHT = 0.5, 0.3
 _MOST_FEATURES = 1 << 16
+_LABELS = {"id": "", "kind": "kind ", "region": "region "}  # what stands before each of an institution's values
 
 
 def _widened(matrix: csr_array, columns: int) -> csr_array:
@@ -34,16 +35,15 @@ class Bags:
     def of(cls, corpus: Corpus) -> "Bags":
         """An institution's bag is itself, its kind and its region. A keyword's is the terms of its name."""
         institutions, terms = corpus.institutions, corpus.terms
-        labels = pd.concat([institutions["id"], *(f"{key} " + institutions[key] for key in ("kind", "region"))])
-        stated = np.concatenate([institutions[key] != "" for key in ("id", "kind", "region")])
-        columns, distinct = pd.factorize(id_hashes(labels[stated]))
-        rows = np.tile(np.arange(len(institutions)), 3)[stated]
+        values = np.array([institutions[key] for key in _LABELS], object)
+        keys, rows = np.nonzero(values != "")
+        columns, distinct = pd.factorize(id_hashes(np.array([*_LABELS.values()], object)[keys] + values[keys, rows]))
         names = np.concatenate([terms.lookup.hashes, distinct, id_hashes(corpus.authors["id"])])
         authors = np.arange(len(corpus.authors))
         return cls(
             corpus,
             names,
-            _widened(terms.weigh(terms.counts(corpus.keyword_text)), len(names)),
+            _widened(corpus.keyword_terms, len(names)),
             unit_rows(sparse(rows, len(terms) + columns, (len(institutions), len(names)))),
             sparse(authors, len(terms) + len(distinct) + authors, (len(authors), len(names))),
         )
@@ -62,10 +62,11 @@ class Bags:
         commonest = np.argsort(-counts, kind="stable")[:_MOST_FEATURES]
         return Lookup(pd.unique(self.names[commonest[counts[commonest] > 1]]))
 
-    def onto(self, features: Lookup) -> csr_array:
-        """The matrix that takes these bags' columns to a model's features."""
-        found = features(self.names)
-        return sparse(np.flatnonzero(found >= 0), found[found >= 0], (len(self.names), len(features)))
+    def onto(self, features: Lookup, bags: csr_array) -> csr_array:
+        """Some of these bags, with a model's features for columns."""
+        bags, used = used_columns(bags)
+        found = features(self.names[used])
+        return csr_array(bags @ sparse(np.flatnonzero(found >= 0), found[found >= 0], (len(used), len(features))))
 
 
 class BagVectors(nn.Module):

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 from safetensors import SafetensorError
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from litkg.errors import RunError
-from litkg.model.arrays import Floats, Ints, blocks, row_lengths
+from litkg.model.arrays import Floats, Ints, blocks, empty, joined, row_lengths
 from litkg.model.classes.calibration import Calibration
 from litkg.model.classes.features import Bags
 from litkg.model.classes.scorer import PAPERS_AT_ONCE, ClassScorer
@@ -48,12 +48,11 @@ class ClassModel:
     def class_scores(self, corpus: Corpus) -> csr_array:
         """JMOI's shares of each paper's likeliest classes. It is shown neither their keywords nor their classes."""
         scorer, bags = self.scorer, Bags.of(corpus)
-        onto = bags.onto(scorer.features)
         parts = [
-            scorer.likeliest(scorer.shares(bags.of_papers(block, keywords=False) @ onto))
+            scorer.likeliest(scorer.shares(bags.onto(scorer.features, bags.of_papers(block, keywords=False))))
             for block in blocks(np.arange(len(corpus)), PAPERS_AT_ONCE)
         ]
-        return csr_array(vstack([csr_array((0, len(scorer.classes)), dtype=np.float32), *parts], format="csr"))
+        return joined(parts or [empty(0, len(scorer.classes))])
 
     def predict(self, corpus: Corpus, min_probability: float = SURE) -> pd.DataFrame:
         """The deepest classes that reach this probability, for the papers that have no class."""

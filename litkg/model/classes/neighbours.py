@@ -25,7 +25,7 @@ class Voters:
     def of(cls, bags: Bags, papers: Ints, labels: csr_array, exact: bool = False) -> "Voters":
         of_papers = stacked(bags.of_papers, papers)
         features = Lookup(pd.unique(bags.names[used_columns(of_papers)[1]]))
-        postings = csr_array((unit_rows(of_papers) @ bags.onto(features)).T)
+        postings = csr_array(bags.onto(features, unit_rows(of_papers)).T)
         kept = max(_PAPERS_PER_FEATURE_TIMES_VOTERS // len(papers), _FEWEST_PAPERS_PER_FEATURE)
         return cls(features, postings if exact or kept >= len(papers) else strongest(postings, kept), labels)
 

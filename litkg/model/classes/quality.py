@@ -42,9 +42,8 @@ def neighbour_vote_quality(corpus: Corpus) -> ClassQuality:
     bags, labels = Bags.of(corpus), corpus.in_class[trained]
     classes = np.unique(labels.indices)
     voters = Voters.of(bags, trained, labels[:, classes], exact=True)
-    onto, tie_break = bags.onto(voters.features), 1e-6 * voters.labels.mean(axis=0)
-    ranks = [
-        first_ranks(corpus, papers, classes, voters.votes(bags.of_papers(papers) @ onto) + tie_break)
-        for papers in blocks(held, _PAPERS_AT_ONCE)
-    ]
+    tie_break, ranks = 1e-6 * voters.labels.mean(axis=0), []
+    for papers in blocks(held, _PAPERS_AT_ONCE):
+        votes = voters.votes(bags.onto(voters.features, bags.of_papers(papers)))
+        ranks.append(first_ranks(corpus, papers, classes, votes + tie_break))
     return quality("nearest neighbours", np.concatenate(ranks))

@@ -68,11 +68,11 @@ class ClassScorer:
         return (costs * -_SHARPNESS).softmax(1).numpy()
 
     def scores(self, bags: Bags, papers: Ints) -> Iterator[Scores]:
-        to_jmoi, to_voters = bags.onto(self.features), bags.onto(self.voters.features)
         discount = self.voters.labels.sum(axis=0) ** -_SIZE_DISCOUNT
         for block in blocks(papers, PAPERS_AT_ONCE):
             rows = bags.of_papers(block)
-            yield Scores(block, self.shares(rows @ to_jmoi), self.voters.votes(unit_rows(rows) @ to_voters) * discount)
+            votes = self.voters.votes(bags.onto(self.voters.features, unit_rows(rows)))
+            yield Scores(block, self.shares(bags.onto(self.features, rows)), votes * discount)
 
     def likeliest(self, shares: Floats) -> csr_array:
         """The few largest shares of each paper, with a column for every class."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import torch
-from scipy.sparse import block_diag, csr_array, vstack
+from scipy.sparse import block_diag, csr_array
 
 from litkg.errors import TooLittleData
-from litkg.model.arrays import Ints, Lookup, row_lengths, sparse, stacked, with_values
+from litkg.model.arrays import Ints, Lookup, joined, row_lengths, sparse, stacked, with_values
 from litkg.model.classes.features import Bags
 from litkg.model.corpus import Corpus, draws
 from litkg.model.jmoi.graph import Kind, TwoViews, lineage_of, triples_of
@@ -78,13 +78,13 @@ class TypedSubset:
             Kind.INSTANCE_OF: triples_of(csr_array(block_diag([in_class, types], format="csr"))),
             Kind.SUBCLASS_OF: triples_of(parent_links(parents)),
         }
-        rows = csr_array(vstack([of_papers, bags.of_institutions[institutions], bags.of_keywords[keywords]], "csr"))
+        rows = joined([of_papers, bags.of_institutions[institutions], bags.of_keywords[keywords]])
         classes = corpus.concepts.iloc[class_rows][["id", "code", "name"]].reset_index(drop=True)
         stated = in_class.sum(axis=0) > 0
         return cls(
             TwoViews(rows.shape[0], len(class_rows) + types.shape[1], triples),
             features,
-            rows @ bags.onto(features),
+            bags.onto(features, rows),
             in_class[:, np.flatnonzero(stated)],
             class_rows,
             classes.assign(parent=parents, stated=stated),

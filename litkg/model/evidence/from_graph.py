@@ -11,6 +11,7 @@ from litkg.model.arrays import (
     entry_rows,
     group_maximum,
     row_lengths,
+    row_sums,
     sparse,
     unit_rows,
     used_columns,
@@ -70,7 +71,7 @@ def _path(c: Candidates, kind: str) -> Columns:
         "share": c.of_pair(block.paths[kind]),
         "count": count,
         "of_keyword": count / (c.of_keyword(c.index.degrees) + 1),
-        "papers": with_values(links, block.other_papers(kind)).sum(axis=1)[c.papers],
+        "papers": row_sums(links, block.other_papers(kind))[c.papers],
     }
 
 

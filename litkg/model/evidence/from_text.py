@@ -1,7 +1,6 @@
 """Evidence from the paper's own text and keywords."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from litkg.model.arrays import (
     Lookup,
@@ -21,7 +20,7 @@ from litkg.model.vocabulary import DICTIONARY_WORD
 def paper(c: Candidates) -> Columns:
     block = c.block
     own = row_lengths(block.own)
-    own_mentioned = csr_array(block.mentions.count.multiply(block.links["keyword"]) > 0).sum(axis=1)
+    own_mentioned = row_lengths(block.mentions.count * block.links["keyword"])
     return {
         "keywords": own[c.papers],
         "own_in_text": (own_mentioned / np.where(own, own, np.nan))[c.papers],
