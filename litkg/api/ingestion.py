@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from litkg.errors import InputError
-from litkg.ingest.batching import SIZES, batches
+from litkg.ingest.batching import transactions
 from litkg.ingest.entries import to_json
 from litkg.ingest.linking import Linker
 from litkg.ingest.reading import check_columns_found
@@ -142,11 +142,11 @@ def _finish_publishing(store: Store, settings: Settings) -> None:
 
 def _titles(store: Store, named: list[str], sources: list[Row]) -> dict[str, str]:
     """By id, of the named papers and those that the files gave."""
-    size = SIZES[store.kind]
     papers = list(named)
-    for ids in batches(records_of(store, sources), size):
+    for ids in transactions(store, records_of(store, sources)):
         papers += [record["paper"] for record in store.nodes("LitkgRecord", ids, ["paper"])]
-    found = {row["id"]: row["title"] for ids in batches(papers, size) for row in store.nodes("Paper", ids, ["title"])}
+    rows = (row for ids in transactions(store, papers) for row in store.nodes("Paper", ids, ["title"]))
+    found = {row["id"]: row["title"] for row in rows}
     return {paper: found[paper] or "" for paper in papers if paper in found}
 
 

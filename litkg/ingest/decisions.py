@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from litkg.ingest.batching import SIZES, batches
+from litkg.ingest.batching import transactions
 from litkg.ingest.ledger import Decision
 from litkg.ingest.linking import Linker
 from litkg.ingest.revision import Request, revise
@@ -15,5 +15,5 @@ __all__ = ["Decision", "record_decisions"]
 def record_decisions(store: Store, decisions: Sequence[Decision]) -> None:
     """Store decisions on papers, given by their current ids. A later one on the same link overrules an earlier one."""
     linker = Linker(stored_rules(store))
-    for batch in batches(decisions, SIZES[store.kind]):
+    for batch in transactions(store, decisions):
         revise(store, linker, Request(decisions=batch))

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from litkg.errors import InputError
-from litkg.ingest.batching import SIZES, batches, record_weight
+from litkg.ingest.batching import batches, record_weight, transactions
 from litkg.ingest.entries import to_json
 from litkg.ingest.linking import Linker
 from litkg.ingest.revision import Outcome, Request, revise
@@ -63,7 +63,7 @@ class Library:
         self.outcome = Outcome()
         self.notes: list[str] = []
         self.rules = stored_rules(store)
-        self._store, self._size = store, SIZES[store.kind]
+        self._store = store
         self._linker = Linker(self.rules)
 
     def adopt(self, parts: dict[str, Any]) -> None:
@@ -75,7 +75,7 @@ class Library:
         if self._store.state("rules-applied") is False:
             papers = sorted(ledger["id"] for ledger in self._store.nodes("LitkgLedger", None, []))
             count = 0
-            for batch in batches(papers, self._size):
+            for batch in transactions(self._store, papers):
                 self._revise(Request(refresh=batch))
                 log.info(
                     "Applied the rules to %s of %s papers", f"{(count := count + len(batch)):,}", f"{len(papers):,}"
@@ -123,7 +123,7 @@ class Library:
             self._store.write(lambda tx: _put_sources(tx, rows))
         count = 0
         entries = (entry for file in given.values() for entry in staging.entries(file))
-        for batch in batches(entries, self._size, record_weight):
+        for batch in transactions(self._store, entries, record_weight):
             self._revise(Request(add=batch, restore=options.restore))
             log.info("Stored %s records", f"{(count := count + len(batch)):,}")
         replaced = self._earlier_versions(earlier, given, {row["id"] for row in rows}, options)
@@ -136,7 +136,7 @@ class Library:
         self._take_out(sources)
 
     def remove_papers(self, papers: Sequence[str]) -> None:
-        for batch in batches(papers, self._size):
+        for batch in transactions(self._store, papers):
             self._revise(Request(remove=batch))
 
     def _earlier_versions(
@@ -167,7 +167,7 @@ class Library:
             self._store.write(lambda tx: tx.update_nodes("LitkgSource", rows))
 
     def _drop_records(self, sources: Sequence[Row]) -> None:
-        for batch in batches(own_records(self._store, sources) if sources else [], self._size):
+        for batch in transactions(self._store, own_records(self._store, sources) if sources else []):
             self._revise(Request(drop=batch))
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from litkg.errors import RunError
 from litkg.facts import among
+from litkg.ingest.batching import growth
 from litkg.runs.folder import open_run
 from litkg.runs.history import History, Publication, read_history, write_history
 from litkg.runs.selection import Settled
@@ -137,10 +138,11 @@ def _rewrite_papers(store: Store, wanted: dict[str, pd.DataFrame], stored: dict[
                 tx.delete_edges_at(kind, "start", papers)
         tx.create_graph({}, edges)
 
-    for start in range(0, len(changed), BATCH):
-        edges = {kind: _records(wanted[kind][place // BATCH == start // BATCH]) for kind, place in places.items()}
-        store.write(partial(rewrite, papers=changed[start : start + BATCH], edges=edges))
-        log.info("Rewrote the predictions of %d of %d papers", min(start + BATCH, len(changed)), len(changed))
+    size = round(BATCH * growth(store))
+    for start in range(0, len(changed), size):
+        edges = {kind: _records(wanted[kind][place // size == start // size]) for kind, place in places.items()}
+        store.write(partial(rewrite, papers=changed[start : start + size], edges=edges))
+        log.info("Rewrote the predictions of %d of %d papers", min(start + size, len(changed)), len(changed))
     return len(changed)
 
 

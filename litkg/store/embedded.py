@@ -4,9 +4,11 @@ import logging
 import shutil
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -25,6 +27,7 @@ log = logging.getLogger(__name__)
 IDLE_SECONDS = 1.0
 WAIT_SECONDS = 600
 MIN_COMMIT_SECONDS = 2.0  # between checkpoints
+_SORT_SECONDS = 13e-9  # times the square of a node's new edges: what a second such commit takes
 MIN_FREE_BYTES = 1 << 22
 # Ladybug reserves address space for its largest size, by default 8 TB, which containers often refuse.
 MAX_BYTES = 1 << 38
@@ -55,6 +58,7 @@ class EmbeddedCursor:
 
     def __init__(self, connection: ladybug.Connection) -> None:
         self._connection = connection
+        self.repeat_seconds = 0.0  # the sorting that a second commit of as many edges to the same nodes would take
 
     def run(self, cypher: str, parameters: Parameters) -> Result:
         with _execute(self._connection, cypher, parameters) as result:
@@ -77,6 +81,8 @@ class EmbeddedCursor:
             cypher = f"{ends} CREATE (a)-[:{kind} {_property_map(edge.properties)}]->(b) RETURN count(*)"
             if self._load(kind, rows, ["start", "end", *edge.properties], cypher)[1][0][0] != len(rows):
                 raise StoreError(MISSING_END)
+            gains = Counter(map(itemgetter(edge.wide_side), rows))
+            self.repeat_seconds += _SORT_SECONDS * sum(gain * gain for gain in gains.values())
 
     def update(self, label: str, rows: Sequence[Row]) -> None:
         names = [name for name in rows[0] if name != "id"]
@@ -150,14 +156,14 @@ class EmbeddedBackend:
             with _transaction(writer) as cursor:
                 result = work(cursor)
                 worked = time.monotonic()
-            self._checkpoint_if_due(writer, time.monotonic() - worked)
+            self._checkpoint_if_due(writer, time.monotonic() - worked, cursor.repeat_seconds)
             return result
 
-    def _checkpoint_if_due(self, connection: ladybug.Connection, commit_seconds: float) -> None:
+    def _checkpoint_if_due(self, connection: ladybug.Connection, commit_seconds: float, ahead: float) -> None:
         """For each new edge, a commit sorts all that its node has gained since the last checkpoint, so a hub makes
-        commits ever slower. A checkpoint is due once they have taken as long as the last one did."""
+        commits ever slower. A checkpoint is due once they, with the one `ahead`, take as long as the last one did."""
         self._commit_seconds += commit_seconds
-        if self._commit_seconds > max(self._checkpoint_seconds, MIN_COMMIT_SECONDS):
+        if self._commit_seconds + ahead > max(self._checkpoint_seconds, MIN_COMMIT_SECONDS):
             started = time.monotonic()
             connection.execute("CHECKPOINT")
             self._commit_seconds, self._checkpoint_seconds = 0.0, time.monotonic() - started

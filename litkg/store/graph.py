@@ -96,8 +96,7 @@ class Transaction(Reader):
             self._cursor.update(label, rows)
 
     def delete_edges(self, kind: str, rows: Sequence[Row]) -> None:
-        near = EDGES[kind].narrow_side
-        far = "end" if near == "start" else "start"
+        near, far = EDGES[kind].narrow_side, EDGES[kind].wide_side
         if pairs := [{"near": row[near], "far": row[far]} for row in rows]:
             match = self._edges_at(kind, near, "pair.near")
             self.run(f"UNWIND $pairs AS pair {match} AND {VARIABLES[far]}.id = pair.far DELETE e", {"pairs": pairs})

@@ -27,6 +27,10 @@ class Edge:
         """The end whose nodes have few such edges, and so the one to search from."""
         return "end" if self.end == "Paper" and self.start != "Paper" else "start"
 
+    @property
+    def wide_side(self) -> Literal["start", "end"]:
+        return "end" if self.narrow_side == "start" else "start"
+
 
 def _texts(*names: str) -> dict[str, Type]:
     return dict.fromkeys(names, "STRING")

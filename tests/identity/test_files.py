@@ -125,6 +125,16 @@ def test_long_records_make_smaller_transactions():
     assert [len(batch) for batch in batching.batches(entries, 3, batching.record_weight)] == [3, 1, 2]
 
 
+def test_embedded_transactions_grow_with_the_graph_up_to_a_bound(embedded, monkeypatch, caplog):
+    monkeypatch.setitem(batching.SIZES, "embedded", 1)
+    monkeypatch.setattr(batching, "GROWING_FROM", 1)
+    with caplog.at_level("INFO", "litkg"):
+        embedded.ingest("a.csv", *(A | {"title": f"Arc {number}"} for number in range(21)))
+    stored = [record.args[0] for record in caplog.records if record.msg.startswith("Stored")]
+    assert stored == ["1", "2", "4", "8", "14", "20", "21"]
+    assert len(titles(embedded)) == 21
+
+
 def test_a_removed_paper_stays_out_until_it_is_restored(embedded):
     papers = [A | {"doi": "10.1000/a"}, B, C]
     embedded.ingest("a.csv", *papers)

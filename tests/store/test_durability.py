@@ -56,16 +56,30 @@ def test_a_full_disk_refuses_writes_and_allows_reads(embedded_settings, monkeypa
         store.write(lambda tx: tx.set_state("x", 1))
 
 
-def test_slow_commits_bring_a_checkpoint_and_quick_ones_do_not(embedded_settings, monkeypatch):
-    def log_size():
-        return sum(path.stat().st_size for path in embedded_settings.home.glob("*.wal"))
+def log_size(settings):
+    return sum(path.stat().st_size for path in settings.home.glob("*.wal"))
 
+
+@pytest.mark.parametrize(("keywords", "checkpointed"), [(1, True), (1000, False)])
+def test_a_new_hub_brings_a_checkpoint_before_commits_are_slow(embedded_settings, monkeypatch, keywords, checkpointed):
+    monkeypatch.setattr(embedded, "IDLE_SECONDS", 10)
+    monkeypatch.setattr(embedded, "MIN_COMMIT_SECONDS", 20)
+    papers = [{"id": f"lkp_{number}"} for number in range(50_000)]
+    nodes = {"Paper": papers, "Keyword": [{"id": f"lkk_{number}"} for number in range(keywords)]}
+    edges = [{"start": paper["id"], "end": f"lkk_{number % keywords}"} for number, paper in enumerate(papers)]
+    with open_store(embedded_settings, write=True, create=True) as store:
+        store.write(lambda tx: tx.create_graph(nodes, {"HAS_KEYWORD": edges}))
+        assert (log_size(embedded_settings) < 100_000) == checkpointed
+        assert store.counts()["HAS_KEYWORD"] == 50_000
+
+
+def test_slow_commits_bring_a_checkpoint_and_quick_ones_do_not(embedded_settings, monkeypatch):
     monkeypatch.setattr(embedded, "IDLE_SECONDS", 10)
     with open_store(embedded_settings, write=True, create=True) as store:
         monkeypatch.setattr(embedded, "MIN_COMMIT_SECONDS", 60)
         store.write(lambda tx: tx.set_state("x", "x" * 100_000))
-        assert log_size() > 100_000
+        assert log_size(embedded_settings) > 100_000
         monkeypatch.setattr(store.backend, "_commit_seconds", 61)
         store.write(lambda tx: tx.set_state("y", 1))
-        assert log_size() < 100_000
+        assert log_size(embedded_settings) < 100_000
         assert (len(store.state("x")), store.state("y")) == (100_000, 1)
