@@ -1,10 +1,11 @@
 """The named queries: one Cypher file each, whose first line says what it answers.
 
-Three habits of these files are there for speed, and change no row:
+Four habits of these files are there for speed, and change no row:
 - A node reached over an edge has no label. Its id's prefix says more, and Neo4j cannot then start from a label scan.
 - `ORDER BY ... SKIP 0` sorts early, so that Neo4j reads ids and checks conditions only until it has enough rows.
   Ladybug wants a SKIP or LIMIT after such an ORDER BY.
 - Past the first hop, a probability is tested after a WITH. Tested in the MATCH, it makes Ladybug read every edge.
+- A path up PART_OF starts from grouped nodes and ends at a label, or Ladybug follows it from every institution.
 """
 
 import re

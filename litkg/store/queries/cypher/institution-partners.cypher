@@ -15,11 +15,14 @@ MATCH (k)<-[b:HAS_KEYWORD|PREDICTED_KEYWORD]-(q)
 WITH topic, guess, q, b.probability AS other
 WHERE coalesce(other, 1.0) >= $min_probability AND q.id STARTS WITH 'lkp_'
 WITH topic, q, q.id AS paper, CASE WHEN NOT guess AND other IS NULL THEN q.id END AS by_facts
-MATCH (q)<-[:PUBLISHED]-(unit)-[:PART_OF*0..8]->(top)
+MATCH (q)<-[:PUBLISHED]-(unit)
+WITH unit, collect({topic: topic, paper: paper, by_facts: by_facts}) AS hits
+MATCH (unit)-[:PART_OF*0..8]->(top:Institution)
 WHERE unit = top OR unit.id STARTS WITH 'lki_'
-WITH top, count(DISTINCT topic) AS topics, count(DISTINCT paper) AS papers, count(DISTINCT by_facts) AS sure
+UNWIND hits AS hit
+WITH top, count(DISTINCT hit.topic) AS topics, count(DISTINCT hit.paper) AS papers, count(DISTINCT hit.by_facts) AS sure
 ORDER BY topics DESC, papers DESC SKIP 0
 WHERE top.id STARTS WITH 'lki_' AND NOT EXISTS { MATCH (top)-[:PART_OF]->(above) WHERE above.id STARTS WITH 'lki_' }
-  AND NOT EXISTS { MATCH (:Institution {id: $institution})-[:PART_OF*0..8]->(top) }
+  AND NOT EXISTS { MATCH (:Institution {id: $institution})-[:PART_OF*0..8]->(line:Institution) WHERE line.id = top.id }
 RETURN top.id AS institution_id, top.name AS institution, topics, papers, papers - sure AS predicted
 ORDER BY topics DESC, papers DESC, institution_id LIMIT $limit

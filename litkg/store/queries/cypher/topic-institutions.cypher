@@ -4,7 +4,7 @@ WHERE coalesce(e.probability, 1.0) >= $min_probability AND p.id STARTS WITH 'lkp
 WITH p, {paper: p.id, guess: CASE WHEN e.probability IS NOT NULL THEN p.id END} AS hit
 MATCH (p)<-[:PUBLISHED]-(unit)
 WITH unit, collect(hit) AS hits WHERE unit.id STARTS WITH 'lki_'
-MATCH (unit)-[:PART_OF*0..8]->(top)
+MATCH (unit)-[:PART_OF*0..8]->(top:Institution)
 UNWIND hits AS hit
 WITH top, count(DISTINCT hit.paper) AS papers, count(DISTINCT hit.guess) AS predicted ORDER BY papers DESC SKIP 0
 WHERE top.id STARTS WITH 'lki_' AND NOT EXISTS { MATCH (top)-[:PART_OF]->(above) WHERE above.id STARTS WITH 'lki_' }
