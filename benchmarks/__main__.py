@@ -43,7 +43,8 @@ BENCHMARKS = {
     "ingest": lambda data: [sys.executable, data],
     "night": lambda data: [sys.executable, data],
     "queries": lambda data: [sys.executable, data, "--sweep"],
-    "scale": lambda _: [sys.executable, "--abstracts"],
+    "cluster": lambda data: [sys.executable, data],
+    "scale": lambda _: [sys.executable],
 }
 
 

@@ -10,13 +10,13 @@ import argparse
 import json
 import os
 import statistics
-import time
 from pathlib import Path
 
 import pandas as pd
 import torch
 from torch_geometric.nn import RGCNConv
 
+from benchmarks.process import seconds
 from litkg.model.arrays import sparse, unit_rows
 from litkg.model.rgcn import Adjacency, RGCNLayer
 
@@ -114,13 +114,23 @@ SYSTEMS = {
 def measure(forward, inputs, rounds):
     """The outputs, and the median milliseconds of a step after one to warm up."""
     outputs = forward()
-    directions, times = [torch.randn_like(output) for output in outputs], []
+    directions = [torch.randn_like(output) for output in outputs]
     torch.autograd.grad(outputs, inputs, directions)
-    for _ in range(rounds):
-        started = time.perf_counter()
-        torch.autograd.grad(forward(), inputs, directions)
-        times.append(1000 * (time.perf_counter() - started))
-    return torch.cat(outputs).detach().float(), statistics.median(times)
+    times = [seconds(lambda: torch.autograd.grad(forward(), inputs, directions)) for _ in range(rounds)]
+    return torch.cat(outputs).detach().float(), 1000 * statistics.median(times)
+
+
+def products_alone(problem, rounds):
+    """The milliseconds of the step's matrix products, into memory that is at hand."""
+    rows = len(problem.features) + sum(min(problem.counts[a], problem.counts[b]) for a, _, b in problem.edges)
+    inputs, outputs = torch.randn(2, rows, problem.width)
+
+    def multiply():
+        for weight in (problem.loop, problem.loop.T):
+            torch.mm(inputs, weight, out=outputs)
+        return inputs.T @ outputs
+
+    return 1000 * statistics.median(seconds(multiply) for _ in range(rounds))
 
 
 def main():
@@ -149,6 +159,7 @@ def main():
     print(f"{size['nodes']:,} nodes, {size['edges']:,} edges, {arguments.width} wide; all outputs agree")
     for name, each in times.items():
         print(f"{name:20} {each:7.0f} ms" + (f"  litkg is {ratios[name]:.1f}x as fast" if name in ratios else ""))
+    print(f"litkg's matrix products alone take {products_alone(problem, arguments.rounds):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Timing whole processes."""
+"""Timing calls and whole processes."""
 
 import json
 import os
@@ -22,6 +22,12 @@ class Timed:
     def stages(self):
         """A flow's stages of a second or more."""
         return ", ".join(f"{stage} {spent:.0f}" for stage, spent in self.summary["seconds"].items() if spent >= 1)
+
+
+def seconds(work):
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
 
 
 def timed(command, folder, **variables):

@@ -1,6 +1,8 @@
-"""`litkg enrich` on synthetic corpora of growing size, and the named queries on the largest.
+"""`litkg enrich` on synthetic corpora of growing size, and the named queries on the last.
 
-python -m benchmarks.scale [--papers 30000 300000] [--abstracts]
+    python -m benchmarks.scale [SERIES...]
+
+A corpus of the series `abstracts` or `titles` has one keyword on half of its papers. That of `no-hub` has none.
 """
 
 import argparse
@@ -11,24 +13,32 @@ from pathlib import Path
 from benchmarks.process import litkg, timed
 from benchmarks.synthetic import write_corpus
 
+SERIES = {"abstracts": [30_000, 300_000], "no-hub": [100_000], "titles": [100_000, 1_000_000]}
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--papers", type=int, nargs="+", default=[30_000, 300_000])
-    parser.add_argument("--abstracts", action="store_true")
-    options, first = parser.parse_args(), None
-    print("| Papers | Keywords | Seconds | Ratio | Peak MB | Stages of a second or more |\n" + "| --- " * 6 + "|")
-    for count in options.papers:
+    parser.add_argument("series", nargs="*", default=list(SERIES), help=f"default: {' '.join(SERIES)}")
+    parser.add_argument("--papers", type=int, nargs="+", help="other sizes than each series' own")
+    parser.add_argument("--samples", type=int, default=40, help="subjects for each named query")
+    options, firsts = parser.parse_args(), {}
+    if unknown := set(options.series) - set(SERIES):
+        parser.error(f"no such series: {', '.join(sorted(unknown))}")
+    corpora = [(series, count) for series in options.series for count in options.papers or SERIES[series]]
+    print("| Series | Papers | Keywords | Seconds | Ratio | Peak MB | Stages of a second or more |")
+    print("| --- " * 7 + "|")
+    for series, count in corpora:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
-            write_corpus(folder / "papers", count, options.abstracts)
+            write_corpus(folder / "papers", count, abstracts=series == "abstracts", hub=series != "no-hub")
             run = litkg(folder, "enrich", "papers")
-            first = first or run.seconds
+            ratio = run.seconds / firsts.setdefault(series, run.seconds)
             (counted,) = litkg(folder, "query", "MATCH (k:Keyword) RETURN count(k) AS keywords").summary
-            figures = f"{run.seconds:.0f} | {run.seconds / first:.1f} | {run.megabytes:,.0f}"
-            print(f"| {count:,} | {counted['keywords']:,} | {figures} | {run.stages} |", flush=True)
-            if count == options.papers[-1]:
-                print("\n" + timed([sys.executable, "-m", "litkg", "latency"], folder).output.decode())
+            figures = f"{run.seconds:.0f} | {ratio:.1f} | {run.megabytes:,.0f}"
+            print(f"| {series} | {count:,} | {counted['keywords']:,} | {figures} | {run.stages} |", flush=True)
+            if (series, count) == corpora[-1]:
+                latency = [sys.executable, "-m", "litkg", "latency", "--samples", str(options.samples)]
+                print("\n" + timed(latency, folder).output.decode())
 
 
 if __name__ == "__main__":

@@ -1,18 +1,19 @@
 """Writing a corpus to Neo4j and reading it back: litkg's store against the plain way of doing each.
 
-    python -m benchmarks.store DATA_FOLDER [--corpus en_social] [--rounds 3]
+    python -m benchmarks.store DATA_FOLDER [--corpus en_social] [--rounds 1]
 
-Both writers get the same nodes and edges, bookkeeping included, and a new server with the same indexes.
+Both writers get the same nodes and edges, bookkeeping included, and a new server with the same indexes. Each way
+then empties its server and does both again, now that Java has compiled the server's code.
 """
 
 import argparse
 import statistics
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 from unittest.mock import patch
 
+from benchmarks.process import seconds
 from litkg import api
 from litkg.ingest.batching import SIZES
 from litkg.ingest.changes import Changes
@@ -23,6 +24,7 @@ from litkg.store.schema import EDGES
 from tests.neo4j_server import Neo4jServer
 
 BATCH = 5_000
+STEPS = ["write, new server", "read, new server", "write, warm server", "read, warm server"]
 FACT_NODES = {
     "Paper": "n.title, n.abstract, n.year, n.venue",
     "Keyword": "n.name",
@@ -83,10 +85,10 @@ def read_plainly(session):
         session.run(f"MATCH (a)-[e:{kind}]->(b) RETURN a.id, b.id{values}").to_df()
 
 
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+def empty(session):
+    """Of all but litkg's state and its lease."""
+    session.run("MATCH ()-[e]->() CALL (e) { DELETE e } IN TRANSACTIONS OF 10000 ROWS").consume()
+    session.run("MATCH (n:!LitkgState&!LitkgLease) CALL (n) { DELETE n } IN TRANSACTIONS OF 10000 ROWS").consume()
 
 
 def settings_for(server, home):
@@ -95,7 +97,7 @@ def settings_for(server, home):
 
 
 def measure(way, transactions, graph):
-    """The seconds to write and to read on a new server, and the counts that resulted."""
+    """The seconds of each of STEPS, and the counts that resulted."""
     with (
         tempfile.TemporaryDirectory() as folder,
         Neo4jServer(Path(folder, "neo4j"), small=False) as server,
@@ -104,19 +106,19 @@ def measure(way, transactions, graph):
         driver.session() as session,
     ):
         if way == "litkg":
-            write = seconds(lambda: [store.write(changes.write) for changes in transactions])
-            read = seconds(lambda: read_facts(store))
+            works = [lambda: [store.write(changes.write) for changes in transactions], lambda: read_facts(store)]
         else:
-            write = seconds(lambda: write_plainly(session, *graph))
-            read = seconds(lambda: read_plainly(session))
-        return write, read, store.counts()
+            works = [lambda: write_plainly(session, *graph), lambda: read_plainly(session)]
+        new = list(map(seconds, works))
+        empty(session)
+        return *new, *map(seconds, works), store.counts()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="the folder that holds corpora/")
     parser.add_argument("--corpus", default="en_social")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=1)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         transactions = record_ingest(arguments.data / "corpora" / f"{arguments.corpus}.csv.xz", Path(home))
@@ -124,11 +126,11 @@ def main():
     nodes, edges = (sum(map(len, tables.values())) for tables in graph)
     print(f"{arguments.corpus}: {nodes:,} nodes and {edges:,} edges; median of {arguments.rounds}")
     rounds = [[measure(way, transactions, graph) for way in ("plain", "litkg")] for _ in range(arguments.rounds)]
-    if any(plain[2] != ours[2] for plain, ours in rounds):
+    if any(plain[-1] != ours[-1] for plain, ours in rounds):
         raise SystemExit(f"the two ways wrote different graphs: {rounds}")
-    for place, name in enumerate(["write", "read"]):
+    for place, name in enumerate(STEPS):
         plain, ours = (statistics.median(pair[way][place] for pair in rounds) for way in (0, 1))
-        print(f"{name:<6} plain {plain:6.1f} s   litkg {ours:6.1f} s   {plain / ours:.1f}x")
+        print(f"{name:<19} plain {plain:6.1f} s   litkg {ours:6.1f} s   {plain / ours:.1f}x")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Synthetic corpora of any size, for measuring time and memory only.
 
 Words, keywords, authors and institutions follow power laws with open tails, so the vocabulary grows with the corpus.
-One keyword is on half of all papers.
+The hub is a keyword on half of all papers.
 """
 
 import numpy as np
@@ -34,14 +34,14 @@ def keyword(number):
     return f"{word(number * 7919 % 5003 + 60)} {word(number // 7 + 60)}" if number % 5 else word(number + 60)
 
 
-def papers(count, seed, abstracts):
+def papers(count, seed, abstracts, hub):
     random = np.random.default_rng(seed)
     topics = (random.random((count, 1)) ** 2 * TOPICS).astype(np.int64)
     of_topic = skewed(random, (count, 5), 0.9, 6) * TOPICS + topics
     keywords = spelled(
         np.where(random.random((count, 5)) < 0.7, of_topic, skewed(random, (count, 5), 0.6, 200)), keyword
     )
-    keywords[random.random(count) < 0.5, 4] = HUB
+    keywords[(random.random(count) < 0.5) & hub, 4] = HUB
 
     def text(mentioned, words):
         parts = np.hstack([keywords[:, mentioned], spelled(skewed(random, (count, words), 0.55, 40), word)])
@@ -66,7 +66,8 @@ def papers(count, seed, abstracts):
     )
 
 
-def write_corpus(folder, count, abstracts):
+def write_corpus(folder, count, abstracts, hub):
     folder.mkdir()
     for start in range(0, count, PAPERS_PER_FILE):
-        papers(min(PAPERS_PER_FILE, count - start), start, abstracts).to_csv(folder / f"{start}.csv", index=False)
+        table = papers(min(PAPERS_PER_FILE, count - start), start, abstracts, hub)
+        table.to_csv(folder / f"{start}.csv", index=False)

@@ -16,6 +16,7 @@ from litkg.errors import InputError, PrefectError
 from litkg.shards import running_shards
 
 _MOST_WAITING = 32  # shards that are sent and not yet collected, which bounds the memory here
+_LARGE_SHARDS = {"distributed.admin.large-graph-warning-threshold": "1GB"}  # a shard carries its papers
 
 
 @task(cache_policy=NO_CACHE, persist_result=False)
@@ -45,6 +46,7 @@ def on_cluster(address: str | None) -> Iterator[None]:
         yield
         return
     try:
+        import dask.config
         from prefect_dask.task_runners import DaskTaskRunner
     except ImportError as error:
         raise InputError("the setting dask_address needs the extra `dask`: pip install '.[dask]'") from error
@@ -53,6 +55,7 @@ def on_cluster(address: str | None) -> Iterator[None]:
         named = _shard.with_options(name=name)
         waiting: deque[PrefectFuture[Any]] = deque()
         with ExitStack() as stack:
+            stack.enter_context(dask.config.set(_LARGE_SHARDS))
             try:
                 runner = stack.enter_context(DaskTaskRunner(address=address))
                 runner.client  # noqa: B018 (connects)
