@@ -1,4 +1,4 @@
-"""`litkg enrich` on synthetic corpora of growing size, and the named queries on the last.
+"""`litkg enrich` on synthetic corpora of growing size, and the named queries on the largest.
 
     python -m benchmarks.scale [SERIES...]
 
@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.process import litkg, timed
 from benchmarks.synthetic import write_corpus
 
-SERIES = {"abstracts": [30_000, 300_000], "no-hub": [100_000], "titles": [100_000, 1_000_000]}
+SERIES = {"titles": [100_000, 1_000_000], "no-hub": [100_000], "abstracts": [30_000, 300_000]}
 
 
 def main():
@@ -21,7 +21,7 @@ def main():
     parser.add_argument("series", nargs="*", default=list(SERIES), help=f"default: {' '.join(SERIES)}")
     parser.add_argument("--papers", type=int, nargs="+", help="other sizes than each series' own")
     parser.add_argument("--samples", type=int, default=40, help="subjects for each named query")
-    options, firsts = parser.parse_args(), {}
+    options, firsts, latencies = parser.parse_args(), {}, ""
     if unknown := set(options.series) - set(SERIES):
         parser.error(f"no such series: {', '.join(sorted(unknown))}")
     corpora = [(series, count) for series in options.series for count in options.papers or SERIES[series]]
@@ -36,9 +36,10 @@ def main():
             (counted,) = litkg(folder, "query", "MATCH (k:Keyword) RETURN count(k) AS keywords").summary
             figures = f"{run.seconds:.0f} | {ratio:.1f} | {run.megabytes:,.0f}"
             print(f"| {series} | {count:,} | {counted['keywords']:,} | {figures} | {run.stages} |", flush=True)
-            if (series, count) == corpora[-1]:
+            if not latencies and count == max(size for _, size in corpora):
                 latency = [sys.executable, "-m", "litkg", "latency", "--samples", str(options.samples)]
-                print("\n" + timed(latency, folder).output.decode())
+                latencies = timed(latency, folder).output.decode()
+    print(f"\n{latencies}")
 
 
 if __name__ == "__main__":
