@@ -20,6 +20,8 @@ from litkg.summary import Summary
 log = logging.getLogger(__name__)
 
 SWEEP_SIZES = (0, 50, 100, 200, 1_000, 10_000, 100_000)
+# Neo4j's full-text search slows with the size of the open transaction, which would pass for an effect of the edges.
+_SWEPT_NAMES = [name for name in NAMES if name != "search"]
 _QUICK_NAMES, _QUICK_SAMPLES = ("keyword-papers", "paper-keywords", "keyword-trend", "topic-authors"), 10
 
 
@@ -68,7 +70,7 @@ class SweepSummary(Summary):
     def lines(self) -> list[str]:
         table = [[row.decoder, row.predicted_edges, row.mean, *row.cells()] for row in self.rows]
         header = ["decoder", "predicted edges", "mean ms", "p50 ms", "p95 ms", "p99 ms", "slowest"]
-        return [*text_table(header, table, decimals=2), "Over all named queries. The graph was not changed."]
+        return [*text_table(header, table, decimals=2), "Over all named queries but search. The graph was not changed."]
 
 
 def latency(*, quick: bool = False, samples: int = 100, settings: Settings | None = None) -> LatencySummary:
@@ -97,7 +99,7 @@ def latency_sweep(
     summary_rows: list[SweepRow] = []
     # On Neo4j the trial locks the nodes that it links, so no other run should be writing.
     with open_store(settings, write=bool(settings.neo4j_uri)) as store:
-        subjects = _subjects(store, NAMES, samples)
+        subjects = _subjects(store, _SWEPT_NAMES, samples)
         for decoder in get_args(Decoder):
             options = settings.model.model_copy(update={"decoder": decoder, "ranker": False})
             summary_rows += _sweep(store, decoder, surest_edges(store, options, max(sizes)), sizes, subjects)
@@ -111,7 +113,7 @@ def _sweep(store: Store, decoder: str, edges: list[Row], sizes: Sequence[int], s
         log.info("Timing %s with %s predicted edges", decoder, f"{size:,}")
         # The first size gets ten rounds, or a Neo4j that is still warming up would flatter the later ones.
         warm_up = _warm_up(store, len(subjects["paper"]) * (1 if rows else 10))
-        times = _time_all(store, ask, NAMES, subjects, warm_up)
+        times = _time_all(store, ask, _SWEPT_NAMES, subjects, warm_up)
         rows.append(SweepRow(decoder=decoder, predicted_edges=size, **_overall(times).model_dump()))
 
     rehearse(store, edges, sorted({min(size, len(edges)) for size in sizes}), measure)
