@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmarks.enrich import ABSTRACT, TITLE
 from benchmarks.process import seconds
 from litkg import api
 from litkg.export.snapshot import read_snapshot
@@ -24,7 +25,7 @@ from litkg.runs.folder import open_run
 from litkg.runs.scoring import Depth, StoredModel
 from litkg.settings import Settings
 
-FILES, TITLE, ABSTRACT = 8, 0, 4
+FILES = 8
 WORKER = ["--no-nanny", "--nthreads=1", "--host=127.0.0.1", "--dashboard-address=127.0.0.1:0"]
 
 

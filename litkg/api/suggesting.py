@@ -47,8 +47,7 @@ class Suggester:
             return []
         found: list[list[Suggestion]] = [[] for _ in papers]
         table = self._model.predict(self._corpus(papers), top + len(self._retired), min_probability, self._language)
-        for values in zip(*(column.tolist() for _, column in table.items()), strict=True):
-            row = dict(zip(table.columns, values, strict=True))
+        for row in table.to_dict("records"):
             if row["keyword_id"] not in self._retired:
                 found[int(row["paper_id"])].append(Suggestion.model_validate(row))
         return [suggestions[:top] for suggestions in found]
@@ -59,7 +58,8 @@ class Suggester:
         for row, paper in enumerate(papers):
             _check(paper)
             for name in paper.keywords:
-                if key := self._thesaurus.get(keyword_key(name), keyword_key(name)):
+                own_key = keyword_key(name)
+                if key := self._thesaurus.get(own_key, own_key):
                     links.add((row, names.setdefault(keyword_id(key), (len(names), name))[0]))
         texts = [(str(row), paper.title, paper.abstract, np.nan) for row, paper in enumerate(papers)]
         rows, columns = np.array(list(links), int).reshape(-1, 2).T
