@@ -18,12 +18,12 @@ from benchmarks.enrich import ABSTRACT, TITLE
 from benchmarks.process import seconds
 from litkg import api
 from litkg.export.snapshot import read_snapshot
-from litkg.flows.local import run_flow
+from litkg.flows.runtime.client import run_flow
 from litkg.ingest.reading import read_files
-from litkg.model.text import segment
 from litkg.runs.folder import open_run
 from litkg.runs.scoring import Depth, StoredModel
 from litkg.settings import Settings
+from litkg.text.segmentation import segment
 
 FILES = 8
 WORKER = ["--no-nanny", "--nthreads=1", "--host=127.0.0.1", "--dashboard-address=127.0.0.1:0"]
@@ -34,7 +34,7 @@ def on_a_worker(works, model):
     from distributed import Client, LocalCluster
     from prefect import flow
 
-    from litkg.flows.cluster import on_cluster
+    from litkg.flows.dask import on_cluster
 
     @flow(name="litkg-benchmark")
     def spread(address: str):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.process import litkg
-from litkg.spelling import keyword_key
+from litkg.text.spelling import keyword_key
 from tests.neo4j_server import Neo4jServer
 
 NEW_PAPERS = 200

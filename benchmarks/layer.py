@@ -17,8 +17,8 @@ import torch
 from torch_geometric.nn import RGCNConv
 
 from benchmarks.process import seconds
-from litkg.model.arrays import sparse, unit_rows
-from litkg.model.rgcn import Adjacency, RGCNLayer
+from litkg.arrays import sparse, unit_rows
+from litkg.model.nn.rgcn import Adjacency, RGCNLayer
 
 os.environ["DGLBACKEND"] = "pytorch"
 import dgl

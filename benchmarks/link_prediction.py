@@ -21,8 +21,8 @@ from pykeen.triples import CoreTriplesFactory
 
 from benchmarks.papers.common import Benchmark
 from benchmarks.papers.cos_distmult import SETTINGS
-from litkg.model.decoders import DECODERS
-from litkg.model.metrics import mrr
+from litkg.model.metrics.ranks import mrr
+from litkg.model.nn.decoders import DECODERS
 from litkg.model.triples.ranking import Answers, tail_ranks, with_inverses
 from litkg.model.triples.training import TripleModel, train
 

@@ -12,11 +12,11 @@ import tempfile
 from pathlib import Path
 
 from litkg import api
-from litkg.api.latencies import surest_edges
+from litkg.commands.latency import surest_edges
+from litkg.queries.catalogue import LOOKUPS, NAMES, named_query
+from litkg.queries.timing import sample_subjects, time_calls
 from litkg.settings import Settings
 from litkg.store import open_store
-from litkg.store.queries.catalogue import LOOKUPS, NAMES, named_query
-from litkg.store.queries.timing import sample_subjects, time_calls
 from tests.neo4j_server import Neo4jServer
 
 LOOKUP_MS, AGGREGATE_MS, SLOWDOWN = 3, 10, 1.2

@@ -15,8 +15,8 @@ from unittest.mock import patch
 
 from benchmarks.process import seconds
 from litkg import api
-from litkg.ingest.batching import SIZES
-from litkg.ingest.changes import Changes
+from litkg.ingest.sync.batching import SIZES
+from litkg.ingest.sync.changes import Changes
 from litkg.settings import Settings
 from litkg.store import open_store
 from litkg.store.facts import read_facts

@@ -21,7 +21,7 @@ from litkg.model.options import ModelOptions
 
 # A scheduled run starts in another folder, so no path stays relative.
 AbsolutePath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
-_PATH_KEYS = ("home", "inbox", "thesaurus", "institutions", "taxonomy", "dictionary")
+_PATH_KEYS = ("home", "inbox", "thesaurus", "institutions", "authors", "taxonomy", "dictionary")
 
 
 class NightlyOptions(BaseModel):
@@ -56,6 +56,7 @@ class Settings(BaseSettings):
     columns: dict[str, str] = {}  # field -> header, for tables whose headers litkg does not know
     thesaurus: AbsolutePath | None = None
     institutions: AbsolutePath | None = None
+    authors: AbsolutePath | None = None
     taxonomy: AbsolutePath | None = None
     dictionary: AbsolutePath | None = None
 

@@ -19,7 +19,7 @@ def pytest_configure(config):
 
 @pytest.fixture(scope="session")
 def prefect_server():
-    from litkg.flows.local import LocalServer
+    from litkg.flows.runtime.client import LocalServer
     from tests.neo4j_server import free_port
 
     with LocalServer(Path(os.environ["PREFECT_HOME"]), free_port()) as server:
@@ -31,7 +31,7 @@ def prefect(prefect_server, monkeypatch):
     """A client of the session's server, which flows and commands then use too."""
     from prefect.client.orchestration import get_client
 
-    from litkg.flows.local import client_of
+    from litkg.flows.runtime.client import client_of
 
     monkeypatch.setenv("PREFECT_API_URL", prefect_server.url())
     monkeypatch.setenv("PREFECT_API_AUTH_STRING", prefect_server.password)

@@ -6,7 +6,7 @@ import pytest
 from litkg import api
 from litkg.example import PAPERS
 from litkg.export.subset import Subset
-from litkg.ingest.dictionary import read_dictionary
+from litkg.ingest.rules.dictionary import read_dictionary
 from litkg.runs.folder import open_run
 from litkg.settings import Settings
 

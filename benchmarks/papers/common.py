@@ -10,7 +10,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from litkg.model.metrics import hits, mrr
+from litkg.model.metrics.ranks import hits, mrr
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ import torch
 from benchmarks.papers.common import print_table, rank_figures
 from benchmarks.papers.jmoi import PLAN, System
 from benchmarks.papers.two_views import FILES, Split, read_views
-from litkg.model.jmoi.evaluation import link_ranks
-from litkg.model.jmoi.graph import Kind, TwoViews
-from litkg.model.jmoi.training import train
+from litkg.model.nn.jmoi.evaluation import link_ranks
+from litkg.model.nn.jmoi.graph import Kind, TwoViews
+from litkg.model.nn.jmoi.training import train
 
 KIND = Kind.CONCEPT_RELATION
 MARGINS, ADVERSARIAL = (1.0, 5.0), (0.0, 1.0, 5.0)

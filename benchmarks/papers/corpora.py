@@ -5,7 +5,7 @@ from pathlib import Path
 
 from litkg import api
 from litkg.export.corpus import corpus_of
-from litkg.model.corpus import Corpus
+from litkg.model.data.corpus import Corpus
 from litkg.settings import Settings
 from litkg.store import open_store
 from litkg.store.facts import read_facts

@@ -16,7 +16,7 @@ import pandas as pd
 import torch
 
 from benchmarks.papers.common import Benchmark, logged, print_table, rank_figures
-from litkg.model.decoders import DECODERS
+from litkg.model.nn.decoders import DECODERS
 from litkg.model.triples.ranking import Answers, tail_ranks, with_inverses
 from litkg.model.triples.training import TripleModel, TripleOptions, train
 
@@ -81,8 +81,8 @@ def reproduce(folder: Path, name: str, seeds: int) -> None:
 def on_papers(table: Path, seeds: int) -> None:
     """The product's graph model, with no ranker, on the edges that `litkg evaluate` tests."""
     from benchmarks.papers.corpora import ingested
-    from litkg.model import measuring
-    from litkg.model.fitting import Fitting
+    from litkg.model.keywords import measuring
+    from litkg.model.keywords.train import Fitting
     from litkg.model.options import ModelOptions
 
     corpus, rows = ingested(table), []

@@ -17,10 +17,10 @@ from torch import Tensor
 
 from benchmarks.papers.common import logged, print_table, rank_figures
 from benchmarks.papers.two_views import FILES, OneSpace, Split, read_views
-from litkg.model.jmoi.evaluation import classification_figures, corrupted, link_ranks, thresholds, triple_costs
-from litkg.model.jmoi.graph import Kind, TwoViews
-from litkg.model.jmoi.network import ConceptSpace, Jmoi, TwoViewModel, node_table
-from litkg.model.jmoi.training import Plan, Term, train
+from litkg.model.nn.jmoi.evaluation import classification_figures, corrupted, link_ranks, thresholds, triple_costs
+from litkg.model.nn.jmoi.graph import Kind, TwoViews
+from litkg.model.nn.jmoi.network import ConceptSpace, Jmoi, TwoViewModel, node_table
+from litkg.model.nn.jmoi.training import Plan, Term, train
 
 INSTANCE_WIDTH, CONCEPT_WIDTH = 300, 50
 FEWEST_STEPS, INSTANCE_EPOCHS = 250, 4

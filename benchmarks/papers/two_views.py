@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from litkg.model.decoders import DistMult
-from litkg.model.jmoi.graph import Kind, TwoViews
-from litkg.model.jmoi.network import NO_NODES, Costs, TwoViewModel, looked_up, node_table, translation_costs
+from litkg.model.nn.decoders import DistMult
+from litkg.model.nn.jmoi.graph import Kind, TwoViews
+from litkg.model.nn.jmoi.network import NO_NODES, Costs, TwoViewModel, looked_up, node_table, translation_costs
 
 # The ontology, the type links, all instance triples, and the published tenth of them.
 FILES = {

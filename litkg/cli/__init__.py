@@ -1,1 +1,1 @@
-"""The command line: parses flags, calls `litkg.api` or a flow, and prints."""
+"""The command line: parses flags, calls a `Library` or a flow, and prints."""

@@ -1,5 +1,6 @@
 """The `litkg` command."""
 
+import gc
 import logging
 import sys
 from typing import Annotated, Any
@@ -7,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from litkg.cli import ingestion, learning, publishing, querying, running
+from litkg.cli import enrich, export, ingest, predict, publish, query, report, train
 from litkg.errors import LitkgError, one_line
 
 
@@ -32,7 +33,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (running, ingestion, learning, publishing, querying):
+for group in (enrich, ingest, export, train, predict, publish, query, report):
     app.add_typer(group.app)
 
 
@@ -52,6 +53,8 @@ def _options(
 
 
 def main() -> None:
+    # Ingest makes millions of small objects and no cycles. By default a third of its time goes to seeking them.
+    gc.set_threshold(1_000_000)
     progress = logging.getLogger("litkg")
     progress.addHandler(logging.StreamHandler(sys.stderr))
     progress.setLevel(logging.INFO)

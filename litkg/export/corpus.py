@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from litkg.arrays import Hashes, empty, sparse
 from litkg.facts import Facts
-from litkg.model.arrays import Hashes, empty, sparse
-from litkg.model.corpus import Corpus, id_hashes
-from litkg.model.terms import Terms
-from litkg.model.text import segment
-from litkg.spelling import keyword_key
+from litkg.model.data.corpus import Corpus, id_hashes
+from litkg.text.segmentation import segment
+from litkg.text.spelling import keyword_key
+from litkg.text.tfidf import Terms
 
 _NO_ROWS = pd.DataFrame(columns=["id", "kind", "region", "paper"])
 

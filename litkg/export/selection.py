@@ -5,7 +5,7 @@ import pandas as pd
 from litkg.errors import InputError
 from litkg.export.subset import Subset
 from litkg.facts import Facts, among
-from litkg.spelling import keyword_key
+from litkg.text.spelling import keyword_key
 
 
 def select(facts: Facts, subset: Subset | None) -> Facts:

@@ -16,13 +16,13 @@ from pydantic import BaseModel
 from safetensors import SafetensorError
 from scipy.sparse import csr_array
 
+from litkg.arrays import Lookup, entry_rows, joined, sparse, with_entries
 from litkg.errors import InputError
 from litkg.export.subset import Subset
-from litkg.model.arrays import Lookup, entry_rows, joined, sparse, with_entries
-from litkg.model.corpus import Corpus
+from litkg.model.data.corpus import Corpus
 from litkg.model.packing import pack, unpack
-from litkg.model.terms import Terms
-from litkg.model.text import Text
+from litkg.text.segmentation import Text
+from litkg.text.tfidf import Terms
 
 os.environ["DGLBACKEND"] = "pytorch"  # else DGL prints to stdout and writes to the home folder
 import dgl

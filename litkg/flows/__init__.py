@@ -1,4 +1,4 @@
-"""Prefect flows and tasks: order, retries and artifacts. The logic is in `litkg.api`."""
+"""Prefect flows and tasks: order, retries and artifacts. The logic is in `Library`."""
 
 import os
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from prefect import flow
 
-from litkg import api
 from litkg.flows.enrichment import Enrichment
 from litkg.flows.outcome import EnrichSummary
+from litkg.library import Library
 from litkg.runs.history import published_run
 from litkg.settings import Settings
 
@@ -19,16 +19,15 @@ def enrich(
     settings: Settings | None = None,
 ) -> EnrichSummary:
     """Ingest the files, if any, train a model on the graph, and publish its predictions. `force` skips the gate."""
-    settings = settings or Settings()
     files = paths or []
-    with Enrichment("enrich", settings) as job:
+    with Library(settings) as library, Enrichment("enrich", library) as job:
         # Before the lease, which needs a graph: files that cannot be read must not start one.
         job.summary.ingest = job.stages.run(
-            "ingest", lambda: api.ingest(files, columns=columns, create=bool(files), settings=settings)
+            "ingest", lambda: library.ingest(files, columns=columns, create=bool(files))
         )
         store = job.take_over()
         if not force:
-            published_run(store, settings)  # the gate will need its folder: fail now, not after training
+            published_run(store, library.settings)  # the gate will need its folder: fail now, not after training
         if run := job.train():
             job.deliver(store, run, force)
     return job.summary

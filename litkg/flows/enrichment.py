@@ -6,24 +6,24 @@ from types import TracebackType
 from prefect.artifacts import create_markdown_artifact
 from prefect.logging import get_run_logger
 
-from litkg import api
 from litkg.errors import GateError, TooLittleData, one_line
 from litkg.flows.outcome import EnrichSummary
 from litkg.flows.tasks import Stages
+from litkg.library import Library
 from litkg.runs import gate
 from litkg.runs.attempts import Attempt, Journal
 from litkg.runs.folder import Run, open_run
 from litkg.runs.history import prune, published_run
 from litkg.runs.publishing import finish_publishing
-from litkg.settings import Settings
-from litkg.store import Store, open_store, store_name
+from litkg.store import Store, store_name
 
 
 class Enrichment:
     """One run of a flow. As a context it records how the run ended, and leaves an artifact with its figures."""
 
-    def __init__(self, flow: str, settings: Settings, left_over: str | None = None) -> None:
-        self.settings = settings
+    def __init__(self, flow: str, library: Library, left_over: str | None = None) -> None:
+        self.library = library
+        self.settings = settings = library.settings
         self.stages = Stages(settings)
         self.summary = EnrichSummary(store=store_name(settings))
         self.summary.seconds = self.stages.seconds
@@ -47,7 +47,7 @@ class Enrichment:
 
     def take_over(self) -> Store:
         """Keep other writers out until the end, and finish a publish that the last one left."""
-        store = self.stages.run("lease", lambda: self._lease.enter_context(open_store(self.settings, write=True)))
+        store = self.stages.run("lease", lambda: self._lease.enter_context(self.library.store(write=True)))
         self.journal.store = store
         self.journal.note()
         self.stages.run("finish publishing", lambda: finish_publishing(store, self.settings))
@@ -55,18 +55,17 @@ class Enrichment:
 
     def train(self) -> Run | None:
         """A run with a new model, or None if the graph is too small for one."""
-        settings = self.settings
         try:
-            snapshot = self.stages.run("export", lambda: api.export(settings=settings)).path
-            trained = self.stages.run("train and predict", lambda: api.train(snapshot, settings=settings))
+            snapshot = self.stages.run("export", lambda: self.library.export()).path
+            trained = self.stages.run("train and predict", lambda: self.library.train(snapshot))
         except TooLittleData as error:
             self.summary.not_predicted = str(error)
             return None
         self.summary.train = trained
-        return open_run(settings, trained.run)
+        return open_run(self.settings, trained.run)
 
     def rescore(self, run_id: str | None) -> Run:
-        self.summary.train = scored = self.stages.run("predict", lambda: api.rescore(run_id, settings=self.settings))
+        self.summary.train = scored = self.stages.run("predict", lambda: self.library.rescore(run_id))
         return open_run(self.settings, scored.run)
 
     def deliver(self, store: Store, run: Run, force: bool = False) -> None:
@@ -82,11 +81,11 @@ class Enrichment:
             self._report(run)
             stages.run("prune", lambda: prune(store, settings))
             raise
-        summary.latency_before = stages.run("latency before", lambda: api.latency(quick=True, settings=settings))
-        summary.publish = stages.run("publish", lambda: api.publish(run.id, force=True, settings=settings))
-        summary.latency_after = stages.run("latency after", lambda: api.latency(quick=True, settings=settings))
+        summary.latency_before = stages.run("latency before", lambda: self.library.latency(quick=True))
+        summary.publish = stages.run("publish", lambda: self.library.publish(run.id, force=True))
+        summary.latency_after = stages.run("latency after", lambda: self.library.latency(quick=True))
         self._report(run)
 
     def _report(self, run: Run) -> None:
         run.add_file("context.json", self.summary.context())
-        self.summary.report = self.stages.run("report", lambda: api.report(run.id, settings=self.settings)).path
+        self.summary.report = self.stages.run("report", lambda: self.library.report(run.id)).path

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from litkg import api
 from litkg.errors import InputError
 from litkg.example import PAPERS
-from litkg.flows.local import run_flow
+from litkg.flows.runtime.client import run_flow
 from litkg.ingest.reading import file_digest, find_files
 from litkg.ingest.staging import printable
 from litkg.settings import Settings
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from litkg.flows.outcome import EnrichSummary
 
 # Loaded while Prefect's server starts.
-HEAVY_MODULES = ("litkg.api.learning", "litkg.report.content")
+HEAVY_MODULES = ("litkg.commands.train", "litkg.report.content")
 EXAMPLE_HOME = Path(".litkg-example")
 # Reading this much twice costs less than waiting for Prefect to say that it cannot be read.
 _TRIAL_BYTES = 1_000_000

@@ -2,9 +2,9 @@
 
 from prefect import flow
 
-from litkg import api
 from litkg.flows.enrichment import Enrichment
 from litkg.flows.outcome import EnrichSummary
+from litkg.library import Library
 from litkg.runs.attempts import last_attempt
 from litkg.runs.folder import Run, open_run
 from litkg.runs.planning import Plan, plan_night
@@ -14,12 +14,13 @@ from litkg.settings import Settings
 @flow(name="litkg-nightly", persist_result=False)
 def nightly(settings: Settings | None = None) -> EnrichSummary:
     """Ingest what is new in the inbox, and do as much as the changes call for: nothing, scoring or training."""
-    settings = settings or Settings()
+    library = Library(settings)
+    settings = library.settings
     last = last_attempt(settings, None)
     left_over = last.run if last and last.went_wrong else None
-    with Enrichment("nightly", settings, left_over) as job:
+    with library, Enrichment("nightly", library, left_over) as job:
         store = job.take_over()
-        job.summary.ingest = job.stages.run("ingest", lambda: api.ingest_inbox(settings=settings))
+        job.summary.ingest = job.stages.run("ingest", lambda: library.ingest_inbox())
         plan = job.stages.run("plan", lambda: plan_night(store, settings, left_over))
         job.summary.plan = str(plan)
         if run := _carry_out(plan, job):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import SerializeAsAny
 
-from litkg.api.inbox import InboxSummary
-from litkg.api.latencies import LatencySummary
-from litkg.model.figures import Figures
+from litkg.commands.inbox import InboxSummary
+from litkg.commands.latency import LatencySummary
+from litkg.model.metrics.figures import Figures
 from litkg.runs.summaries import PublishSummary
 from litkg.summary import Summary
 

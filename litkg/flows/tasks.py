@@ -10,7 +10,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State, TaskRun
 
 from litkg.errors import StoreUnavailable
-from litkg.flows.cluster import on_cluster
+from litkg.flows.dask import on_cluster
 from litkg.settings import Settings
 
 log = logging.getLogger(__name__)

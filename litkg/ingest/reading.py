@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from litkg.errors import InputError
-from litkg.ingest.cleaning import Cleaner, Rejected, pick_fields
-from litkg.ingest.fields import FieldMap, header_key
-from litkg.ingest.readers.content import check_size, naming, read_bytes
-from litkg.ingest.readers.formats import read_raw
-from litkg.ingest.readers.raw import Unreadable
+from litkg.ingest.cleaning.cleaner import Cleaner, Rejected, pick_fields
+from litkg.ingest.formats.content import check_size, naming, read_bytes
+from litkg.ingest.formats.fields import FieldMap, header_key
+from litkg.ingest.formats.raw import Unreadable
+from litkg.ingest.formats.readers import read_raw
 from litkg.ingest.record import FileReading, Reject
 from litkg.shards import map_shards
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import Self
 
-from litkg.ingest.batching import batches
-from litkg.ingest.entries import Entry, Fields, entry_of
 from litkg.ingest.reading import read_files
 from litkg.ingest.record import FileReading
+from litkg.ingest.sync.batching import batches
+from litkg.ingest.sync.entries import Entry, Fields, entry_of
 
 log = logging.getLogger(__name__)
 

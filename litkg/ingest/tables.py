@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from litkg.ingest.fields import header_key
-from litkg.ingest.readers.content import decode, naming, read_bytes, unpack
-from litkg.ingest.readers.delimited import HeaderScore, Row
-from litkg.ingest.readers.raw import Unreadable
-from litkg.ingest.readers.sheets import is_workbook, text_sheets, workbook_sheets
-from litkg.ingest.readers.table import describe_top, find_header
+from litkg.ingest.formats.content import decode, naming, read_bytes, unpack
+from litkg.ingest.formats.delimited import HeaderScore, Row
+from litkg.ingest.formats.fields import header_key
+from litkg.ingest.formats.raw import Unreadable
+from litkg.ingest.formats.sheets import is_workbook, text_sheets, workbook_sheets
+from litkg.ingest.formats.table import describe_top, find_header
 
 
 def read_table(path: Path) -> list[tuple[int, list[str]]]:

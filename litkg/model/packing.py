@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 from scipy.sparse import csr_array
 
-from litkg.model.arrays import Lookup
+from litkg.arrays import Lookup
 
 T = TypeVar("T")
 

@@ -3,7 +3,7 @@
 import html
 from typing import Any
 
-from litkg.model.figures import Case, Figures
+from litkg.model.metrics.figures import Case, Figures
 from litkg.report.words import Words
 
 Chart = dict[str, Any]

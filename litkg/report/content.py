@@ -9,7 +9,7 @@ import pandas as pd
 
 from litkg.errors import RunError
 from litkg.facts import among
-from litkg.model.figures import Figures
+from litkg.model.metrics.figures import Figures
 from litkg.report.context import Context, read_context
 from litkg.runs.folder import Run, open_run
 from litkg.runs.history import History, Publication, layers, read_history

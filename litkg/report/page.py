@@ -8,7 +8,7 @@ import jinja2
 import pandas as pd
 
 from litkg.facts import among
-from litkg.model.figures import Figures
+from litkg.model.metrics.figures import Figures
 from litkg.report.charts import figure_charts
 from litkg.report.content import Content
 from litkg.report.topic_map import topic_map

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from litkg.errors import RunError
 from litkg.files import replacing
-from litkg.model.figures import Figures
+from litkg.model.metrics.figures import Figures
 from litkg.settings import Settings
 
 if TYPE_CHECKING:

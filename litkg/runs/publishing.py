@@ -8,7 +8,7 @@ import pandas as pd
 
 from litkg.errors import RunError
 from litkg.facts import among
-from litkg.ingest.batching import growth
+from litkg.ingest.sync.batching import growth
 from litkg.runs.folder import open_run
 from litkg.runs.history import History, Publication, read_history, write_history
 from litkg.runs.selection import Settled

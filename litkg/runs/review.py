@@ -7,14 +7,14 @@ from functools import cached_property
 from pathlib import Path
 
 from litkg.errors import InputError, RunError
-from litkg.ingest.decisions import Decision
+from litkg.ingest.sync.decisions import Decision
 from litkg.ingest.tables import read_columns
 from litkg.runs.folder import open_run, run_ids
 from litkg.runs.summaries import Unmatched
 from litkg.settings import Settings
-from litkg.spelling import keyword_id, keyword_key
 from litkg.store import Store
 from litkg.store.records import current_ids
+from litkg.text.spelling import keyword_id, keyword_key
 
 SheetRow = tuple[int, dict[str, str]]
 

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from litkg.arrays import row_lengths
 from litkg.export.corpus import paper_digests
 from litkg.facts import Facts, among
-from litkg.model.arrays import row_lengths
-from litkg.model.corpus import Corpus
+from litkg.model.data.corpus import Corpus
 from litkg.model.options import Device
 from litkg.runs.folder import Run
 from litkg.settings import Settings
 from litkg.shards import map_shards
 
 if TYPE_CHECKING:
-    from litkg.model.keyword_model import KeywordModel
+    from litkg.model.keywords.model import KeywordModel
 
 _SHARD = 8192  # papers
 _CLASS_COLUMNS = {"paper_id": "str", "concept_id": "str", "code": "str", "name": "str", "probability": "float64"}
@@ -77,7 +77,7 @@ class StoredModel:
 
 @lru_cache(maxsize=1)  # a run never changes
 def _load(model: StoredModel) -> "KeywordModel":
-    from litkg.model.keyword_model import KeywordModel
+    from litkg.model.keywords.model import KeywordModel
 
     return KeywordModel.load(model.folder, model.device)
 

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from litkg.facts import among
-from litkg.spelling import keyword_id
 from litkg.store import Store
+from litkg.text.spelling import keyword_id
 
 
 class Settled:

@@ -3,7 +3,7 @@
 import copy
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 
 from litkg.errors import StoreError
@@ -19,8 +19,13 @@ _writing: ContextVar[Store | None] = ContextVar("writing", default=None)
 
 
 @contextmanager
-def open_store(settings: Settings, write: bool = False, create: bool = False) -> Iterator[Store]:
-    """Open the graph. `write` holds the writer's lease until the block ends; `create` starts a graph if none exists."""
+def open_store(
+    settings: Settings, write: bool = False, create: bool = False, backend: Backend | None = None
+) -> Iterator[Store]:
+    """Open the graph. `write` holds the writer's lease until the block ends; `create` starts a graph if none exists.
+
+    A `backend` from `connect` is used and left open. Without one, the connection lasts as long as the block.
+    """
     name, home = store_name(settings), settings.home.resolve()
     outer = _writing.get()
     if outer and (outer.name, outer.home) == (name, home):
@@ -29,8 +34,7 @@ def open_store(settings: Settings, write: bool = False, create: bool = False) ->
         yield inner
         return
     with ExitStack() as stack:
-        store = Store(_connect(settings), name, home)
-        stack.callback(store.backend.close)
+        store = Store(backend or stack.enter_context(closing(connect(settings))), name, home)
         graph_id = _graph_id(store)
         check_home(settings, graph_id)
         if graph_id is None:
@@ -47,9 +51,9 @@ def open_store(settings: Settings, write: bool = False, create: bool = False) ->
         yield store
 
 
-def _connect(settings: Settings) -> Backend:
+def connect(settings: Settings) -> Backend:
     if settings.neo4j_uri:
-        from litkg.store.server import ServerBackend
+        from litkg.store.neo4j.backend import ServerBackend
 
         return ServerBackend(settings)
     from litkg.store.embedded import embedded_backend

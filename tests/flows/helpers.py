@@ -1,7 +1,7 @@
 import pandas as pd
 
 from litkg.example import PAPERS
-from litkg.ingest.decisions import Decision, record_decisions
+from litkg.ingest.sync.decisions import Decision, record_decisions
 from litkg.settings import Settings
 from litkg.store import open_store
 

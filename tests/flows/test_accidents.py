@@ -10,8 +10,8 @@ import pytest
 from litkg import api
 from litkg.errors import RunError
 from litkg.flows.foreground import HEAVY_MODULES
-from litkg.flows.local import client_of
 from litkg.flows.nightly import nightly
+from litkg.flows.runtime.client import client_of
 from litkg.runs import folder
 from litkg.settings import Settings
 from litkg.store import Store

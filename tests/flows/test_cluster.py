@@ -24,7 +24,7 @@ def address():
 
 def test_two_workers_give_the_predictions_of_one_process(address, prefect, tmp_path, monkeypatch):
     monkeypatch.setattr("litkg.runs.scoring._SHARD", 150)
-    monkeypatch.setattr("litkg.model.text._SHARD", 300)
+    monkeypatch.setattr("litkg.text.segmentation._SHARD", 300)
     sent, serialize = [], dask_client.serialize_context
     monkeypatch.setattr(dask_client, "serialize_context", lambda **given: sent.append(serialize(**given)) or sent[-1])
     files = [write_papers(tmp_path / f"{start}.csv", start, start + 200) for start in (0, 200)]

@@ -4,7 +4,7 @@ import csv
 from collections import Counter
 
 from litkg import api
-from litkg.ingest.decisions import Decision, record_decisions
+from litkg.ingest.sync.decisions import Decision, record_decisions
 from litkg.store import open_store
 from litkg.store.schema import EDGES, NODES
 

@@ -13,9 +13,9 @@ from typer.testing import CliRunner
 from litkg import api
 from litkg.cli.app import app
 from litkg.errors import InputError
-from litkg.ingest import batching
-from litkg.ingest.entries import entry_of
 from litkg.ingest.record import Record
+from litkg.ingest.sync import batching
+from litkg.ingest.sync.entries import entry_of
 from litkg.store import open_store
 from litkg.store.records import known_digests
 from tests.identity.library import Library, paper
@@ -153,7 +153,8 @@ def test_a_removed_paper_stays_out_until_it_is_restored(embedded):
 KILLED_RUN = """
 import os, signal, sys
 from litkg.cli.app import main
-from litkg.ingest import batching, changes
+from litkg.ingest.sync import batching
+from litkg.ingest.sync import changes
 
 batching.SIZES.update(neo4j=1, embedded=1)
 write, calls = changes.Changes.write, []

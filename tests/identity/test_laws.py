@@ -8,7 +8,7 @@ import pytest
 from hypothesis import strategies as st
 
 from litkg import api
-from litkg.ingest import batching
+from litkg.ingest.sync import batching
 from litkg.settings import Settings
 from litkg.store import open_store
 from litkg.store.schema import NODES

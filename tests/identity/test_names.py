@@ -3,8 +3,8 @@
 import pytest
 
 from litkg.errors import InputError
-from litkg.ingest.rules import read_institutions, read_thesaurus
-from litkg.spelling import keyword_id, keyword_key
+from litkg.ingest.rules.files import read_institutions, read_thesaurus
+from litkg.text.spelling import keyword_id, keyword_key
 from tests.identity.library import paper
 
 UNIVERSITY, SCHOOL = "华北电力大学", "华北电力大学经济与管理学院"

@@ -4,9 +4,9 @@ from itertools import permutations
 
 import pytest
 
-from litkg.ingest.entries import entry_of
-from litkg.ingest.identity import COMMON_TITLE, group_papers, paper_seed
+from litkg.ingest.identity.papers import COMMON_TITLE, group_papers, paper_seed
 from litkg.ingest.record import Record
+from litkg.ingest.sync.entries import entry_of
 from tests.identity.library import paper
 
 

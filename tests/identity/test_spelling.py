@@ -1,6 +1,6 @@
 import pytest
 
-from litkg.spelling import ATOM, atom_key, keyword_id, keyword_key, normalise
+from litkg.text.spelling import ATOM, atom_key, keyword_id, keyword_key, normalise
 
 
 @pytest.mark.parametrize(

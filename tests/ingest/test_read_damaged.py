@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from litkg.errors import InputError
 from litkg.ingest import limits
-from litkg.ingest.authors import author_key
-from litkg.ingest.institutions import institution_key, parse_affiliation
+from litkg.ingest.cleaning.affiliations import institution_key, parse_affiliation
+from litkg.ingest.cleaning.authors import author_key
+from litkg.ingest.cleaning.classes import concept_chain
 from litkg.ingest.reading import check_columns_found, file_digest, find_files, read_files
 from litkg.ingest.tables import read_columns, read_table
-from litkg.ingest.taxonomy import concept_chain
 from tests.ingest.export_samples import TABLES, TAGGED
 from tests.ingest.reading_helpers import as_csv, as_xlsx, read
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from litkg.ingest.institutions import parse_affiliation
+from litkg.ingest.cleaning.affiliations import parse_affiliation
 from tests.ingest.export_samples import TABLES, TAGGED
 from tests.ingest.reading_helpers import as_csv, as_xlsx, read
 

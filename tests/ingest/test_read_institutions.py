@@ -2,7 +2,7 @@
 
 import pytest
 
-from litkg.ingest.institutions import institution_key, parse_affiliation
+from litkg.ingest.cleaning.affiliations import institution_key, parse_affiliation
 from tests.ingest.reading_helpers import read_column
 
 

@@ -6,7 +6,7 @@ import string
 import pytest
 
 from litkg.errors import InputError
-from litkg.ingest.taxonomy import concept_chain, read_taxonomy
+from litkg.ingest.cleaning.classes import concept_chain, read_taxonomy
 from tests.ingest.reading_helpers import read_column
 
 

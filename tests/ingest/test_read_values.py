@@ -2,8 +2,8 @@
 
 import pytest
 
-from litkg.ingest.authors import author_key, author_short_key
-from litkg.ingest.dates import parse_date
+from litkg.ingest.cleaning.authors import author_key, author_short_key
+from litkg.ingest.cleaning.dates import parse_date
 from tests.ingest.reading_helpers import as_csv, read, read_column
 
 

@@ -6,7 +6,7 @@ from litkg.example import PAPERS
 from litkg.export.corpus import corpus_of
 from litkg.facts import COLUMNS, Facts
 from litkg.model.options import ModelOptions
-from litkg.spelling import keyword_id, keyword_key, make_id
+from litkg.text.spelling import keyword_id, keyword_key, make_id
 
 SMALL = ModelOptions(width=16, max_epochs=2)
 

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from litkg.model import arrays
-from litkg.model.ranker.network import _logarithms
+from litkg import arrays
+from litkg.model.keywords.ranker.network import _logarithms
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

@@ -9,15 +9,15 @@ import pytest
 from scipy.sparse import eye_array
 from scipy.special import expit
 
+from litkg.arrays import sparse
 from litkg.errors import RunError, TooLittleData
 from litkg.export.corpus import corpus_of
-from litkg.model.arrays import sparse
 from litkg.model.classes import ClassModel, fit_classes, neighbour_vote_quality, subset
 from litkg.model.classes.calibration import Calibration, Guesses, calibration_error
 from litkg.model.classes.features import Bags
 from litkg.model.classes.quality import first_ranks
 from litkg.model.classes.subset import TypedSubset, split_typed
-from litkg.model.jmoi.graph import Kind
+from litkg.model.nn.jmoi.graph import Kind
 from tests.model.papers import facts_with
 
 PARENTS = {"TM": "T", "TK": "T", "TM7": "TM", "TM6": "TM", "TK1": "TK", "TK2": "TK", "TK3": "TK"}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from litkg.model.decoders import DECODERS
+from litkg.model.nn.decoders import DECODERS
 
 
 @pytest.mark.parametrize(("name", "expected"), [("distmult", 12.0), ("cos-distmult", 11.52)])

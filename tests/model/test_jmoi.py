@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import tensor
 
-from litkg.model.jmoi.evaluation import (
+from litkg.model.nn.jmoi.evaluation import (
     best_threshold,
     classification_figures,
     corrupted,
@@ -16,9 +16,9 @@ from litkg.model.jmoi.evaluation import (
     thresholds,
     triple_costs,
 )
-from litkg.model.jmoi.graph import Kind, TwoViews
-from litkg.model.jmoi.network import ConceptSpace, Jmoi, node_table
-from litkg.model.jmoi.training import Plan, Term, train
+from litkg.model.nn.jmoi.graph import Kind, TwoViews
+from litkg.model.nn.jmoi.network import ConceptSpace, Jmoi, node_table
+from litkg.model.nn.jmoi.training import Plan, Term, train
 
 # Instance i is in concept i % 6, and knows the others of that concept. Concepts 0-2 are under 6, and 3-5 under 7.
 KNOWN = TwoViews(

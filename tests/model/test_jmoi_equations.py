@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from torch import tensor
 from torch.testing import assert_close
 
-from litkg.model.arrays import sparse
-from litkg.model.jmoi import equations
-from litkg.model.jmoi.graph import Kind, TwoViews, lineage_of
-from litkg.model.jmoi.network import ConceptSpace, Jmoi, node_table
-from litkg.model.jmoi.training import Objective, Plan, Term
+from litkg.arrays import sparse
+from litkg.model.nn.jmoi import equations
+from litkg.model.nn.jmoi.graph import Kind, TwoViews, lineage_of
+from litkg.model.nn.jmoi.network import ConceptSpace, Jmoi, node_table
+from litkg.model.nn.jmoi.training import Objective, Plan, Term
 
 # Instances 0 and 1 are in concept 0, which is under 1, which is under 2. Concept 3 stands apart.
 GRAPH = TwoViews(

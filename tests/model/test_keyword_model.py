@@ -9,15 +9,15 @@ import torch
 
 from litkg.errors import InputError, RunError, TooLittleData
 from litkg.export.corpus import corpus_of
-from litkg.model import scorer
-from litkg.model.adam import Adam
-from litkg.model.calibration import Calibration, chances
-from litkg.model.evaluation import Ranking
-from litkg.model.fitting import Fitting
-from litkg.model.graph_model import choose_device
-from litkg.model.keyword_model import KeywordModel
-from litkg.model.measuring import measure
-from litkg.spelling import keyword_key
+from litkg.model.keywords import scorer
+from litkg.model.keywords.calibration import Calibration, chances
+from litkg.model.keywords.evaluation import Ranking
+from litkg.model.keywords.graph_model import choose_device
+from litkg.model.keywords.measuring import measure
+from litkg.model.keywords.model import KeywordModel
+from litkg.model.keywords.train import Fitting
+from litkg.model.nn.adam import Adam
+from litkg.text.spelling import keyword_key
 from tests.model.papers import SMALL, corpus_from, example_rows, facts_of, id_of, paper_id
 
 ROWS = example_rows()
@@ -156,7 +156,7 @@ def test_the_graph_model_alone_learns_and_proposes_only_known_keywords(decoder):
 
 def test_mixed_precision_learns_as_well(monkeypatch):
     exact = Fitting(corpus_from(ROWS), SMALL).graph.curve[0]
-    monkeypatch.setattr("litkg.model.graph_steps.mixed_precision", lambda _: True)
+    monkeypatch.setattr("litkg.model.keywords.graph_steps.mixed_precision", lambda _: True)
     mixed = Fitting(corpus_from(ROWS), SMALL).graph.curve[0]
     assert mixed.loss != exact.loss
     assert mixed.loss == pytest.approx(exact.loss, rel=0.02)

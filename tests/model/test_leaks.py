@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from litkg.model.arrays import entries, entry_rows
-from litkg.model.fitting import Fitting
-from litkg.model.graph_model import GraphModel
-from litkg.model.graph_steps import Stepper
-from litkg.model.holdout import Holdout
-from litkg.model.measuring import measure
+from litkg.arrays import entries, entry_rows
+from litkg.model.data.split import Holdout
+from litkg.model.keywords.graph_model import GraphModel
+from litkg.model.keywords.graph_steps import Stepper
+from litkg.model.keywords.measuring import measure
+from litkg.model.keywords.train import Fitting
 from tests.model.papers import SMALL, corpus_from, example_rows, id_of, paper_id
 
 

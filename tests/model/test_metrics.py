@@ -6,7 +6,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from litkg.model.metrics import filtered_ranks, hits, mrr
+from litkg.model.metrics.ranks import filtered_ranks, hits, mrr
 from litkg.model.triples.ranking import QUERIES_PER_BLOCK, Answers, tail_ranks, with_inverses
 
 quick = settings(derandomize=True, max_examples=60, deadline=None)

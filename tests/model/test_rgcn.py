@@ -7,8 +7,8 @@ import torch
 from scipy.sparse import csr_array
 from torch.testing import assert_close
 
-from litkg.model.arrays import sparse
-from litkg.model.rgcn import Adjacency, RGCNLayer
+from litkg.arrays import sparse
+from litkg.model.nn.rgcn import Adjacency, RGCNLayer
 from litkg.model.triples.layer import BAGS_PER_BLOCK, DiagonalRgcnLayer, MessageGraph
 
 os.environ.setdefault("DGLBACKEND", "pytorch")

@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from litkg.model import tally
-from litkg.model.arrays import places, sparse, strongest
-from litkg.model.respelling import signatures
-from litkg.model.spans import Spans
-from litkg.model.terms import Terms
-from litkg.model.text import key_hashes, segment
-from litkg.model.vocabulary import DICTIONARY_WORD, Vocabulary
-from litkg.spelling import keyword_key
+from litkg.arrays import places, sparse, strongest
+from litkg.model.keywords.respelling import signatures
+from litkg.model.keywords.spans import Spans
+from litkg.model.keywords.vocabulary import DICTIONARY_WORD, Vocabulary
+from litkg.text import document_frequency as tally
+from litkg.text.segmentation import key_hashes, segment
+from litkg.text.spelling import keyword_key
+from litkg.text.tfidf import Terms
 from tests.model.papers import corpus_from
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None)

@@ -3,8 +3,8 @@
 import random
 from dataclasses import dataclass
 
-from litkg.spelling import keyword_id, keyword_key
 from litkg.store import open_store
+from litkg.text.spelling import keyword_id, keyword_key
 
 KEYWORDS = [
     "配电网",

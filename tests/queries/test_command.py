@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from litkg import api
 from litkg.cli.app import app
 from litkg.errors import InputError, LitkgError
-from litkg.store.queries.catalogue import NAMES
+from litkg.queries.catalogue import NAMES
 from tests.queries.graph import KEYWORDS
 
 

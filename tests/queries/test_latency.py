@@ -9,10 +9,10 @@ from litkg import api
 from litkg.errors import InputError
 from litkg.example import PAPERS
 from litkg.model.options import ModelOptions
+from litkg.queries.catalogue import NAMES
+from litkg.queries.rehearsal import rehearse
+from litkg.queries.timing import percentile, sample_subjects
 from litkg.store import open_store
-from litkg.store.queries.catalogue import NAMES
-from litkg.store.queries.rehearsal import rehearse
-from litkg.store.queries.timing import percentile, sample_subjects
 from tests.queries.graph import Graph, small_graph
 
 GRAPH = small_graph()

@@ -7,7 +7,7 @@ import pytest
 
 from litkg import api
 from litkg.errors import InputError
-from litkg.store.queries.catalogue import NAMES
+from litkg.queries.catalogue import NAMES
 from tests.queries.graph import KEYWORDS, PART_OF, TITLES, keyword, small_graph
 
 GRAPH = small_graph()

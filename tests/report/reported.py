@@ -4,7 +4,7 @@ import json
 from unittest.mock import patch
 
 from litkg import api
-from litkg.model.figures import Figures
+from litkg.model.metrics.figures import Figures
 from litkg.runs.folder import open_run
 from tests.runs.library import PAPERS, Library, write_csv
 

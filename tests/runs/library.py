@@ -5,10 +5,10 @@ import csv
 import pandas as pd
 
 from litkg import api
-from litkg.model.figures import Figures
+from litkg.model.metrics.figures import Figures
 from litkg.runs.folder import draft_run
-from litkg.spelling import keyword_id, keyword_key
 from litkg.store import open_store
+from litkg.text.spelling import keyword_id, keyword_key
 
 PAPERS = {
     "Wind": ("Forecasting wind power", "wind power;forecasting", "TM614"),

@@ -9,7 +9,8 @@ import pytest
 from litkg import api
 from litkg.errors import StoreUnavailable
 from litkg.runs import publishing
-from litkg.store import Transaction, open_store, server
+from litkg.store import Transaction, open_store
+from litkg.store.neo4j import backend as server
 from tests.runs.library import KNOWN, Library
 
 # A command that writes one paper to a transaction, and dies with the nth transaction that makes edges still open.

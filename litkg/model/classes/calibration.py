@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
-from litkg.model.arrays import Flags, Floats, Ints, entries, entry_rows, places, row_lengths, sparse
+from litkg.arrays import Flags, Floats, Ints, entries, entry_rows, places, row_lengths, sparse
 
 _NEWTON_STEPS, _RIDGE, _OFFSET_RIDGE = 20, 1.0, 2.0
 _BINS = 10

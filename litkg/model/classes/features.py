@@ -8,9 +8,9 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 
-from litkg.model.arrays import Hashes, Ints, Lookup, sparse, unit_rows, used_columns
-from litkg.model.corpus import Corpus, id_hashes
-from litkg.model.rgcn import Adjacency
+from litkg.arrays import Hashes, Ints, Lookup, sparse, unit_rows, used_columns
+from litkg.model.data.corpus import Corpus, id_hashes
+from litkg.model.nn.rgcn import Adjacency
 
 _KEYWORD_WEIGHT, _LINK_WEIGHT = 0.5, 0.3
 _MOST_FEATURES = 1 << 16

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from litkg.model.arrays import Flags, Floats, entries
+from litkg.arrays import Flags, Floats, entries
 from litkg.model.classes.calibration import Calibration, Guesses, calibration_error
 from litkg.model.classes.features import Bags, BagVectors
 from litkg.model.classes.model import SURE, ClassModel
@@ -11,10 +11,10 @@ from litkg.model.classes.neighbours import Voters
 from litkg.model.classes.quality import first_ranks, majority_quality, quality
 from litkg.model.classes.scorer import ClassScorer, Scores
 from litkg.model.classes.subset import TypedSubset, memberships, split_typed
-from litkg.model.corpus import Corpus
-from litkg.model.jmoi.graph import Kind
-from litkg.model.jmoi.network import ConceptSpace, Jmoi
-from litkg.model.jmoi.training import Plan, Term, train
+from litkg.model.data.corpus import Corpus
+from litkg.model.nn.jmoi.graph import Kind
+from litkg.model.nn.jmoi.network import ConceptSpace, Jmoi
+from litkg.model.nn.jmoi.training import Plan, Term, train
 
 _WIDTH = 64  # of instances; no wider one was better on papers
 _CONCEPT_LENGTH = 7.0  # concepts start far apart, or attention is slow to tell them apart

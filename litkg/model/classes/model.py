@@ -9,13 +9,13 @@ from pydantic import BaseModel
 from safetensors import SafetensorError
 from scipy.sparse import csr_array
 
+from litkg.arrays import Floats, Ints, blocks, empty, joined, row_lengths
 from litkg.errors import RunError
-from litkg.model.arrays import Floats, Ints, blocks, empty, joined, row_lengths
 from litkg.model.classes.calibration import Calibration
 from litkg.model.classes.features import Bags
 from litkg.model.classes.scorer import PAPERS_AT_ONCE, ClassScorer
-from litkg.model.corpus import Corpus
-from litkg.model.figures import ClassQuality
+from litkg.model.data.corpus import Corpus
+from litkg.model.metrics.figures import ClassQuality
 from litkg.model.packing import pack, unpack
 
 FORMAT = 1

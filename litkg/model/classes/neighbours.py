@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from litkg.model.arrays import Floats, Ints, Lookup, stacked, strongest, unit_rows, used_columns, with_values
+from litkg.arrays import Floats, Ints, Lookup, stacked, strongest, unit_rows, used_columns, with_values
 from litkg.model.classes.features import Bags
-from litkg.model.index import top_product
+from litkg.model.keywords.index import top_product
 
 _NEIGHBOURS = 30
 # The more papers vote, the fewer each feature keeps, so that the cost per paper is bounded. Up to 8,192 all are kept.

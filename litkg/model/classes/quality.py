@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from litkg.model.arrays import Floats, Ints, blocks
+from litkg.arrays import Floats, Ints, blocks
 from litkg.model.classes.features import Bags
 from litkg.model.classes.neighbours import Voters
 from litkg.model.classes.subset import memberships, split_typed
-from litkg.model.corpus import Corpus
-from litkg.model.figures import ClassQuality
-from litkg.model.metrics import hits, mrr
+from litkg.model.data.corpus import Corpus
+from litkg.model.metrics.figures import ClassQuality
+from litkg.model.metrics.ranks import hits, mrr
 
 _PAPERS_AT_ONCE = 512
 

@@ -9,13 +9,13 @@ import pandas as pd
 import torch
 from scipy.sparse import csr_array
 
-from litkg.model.arrays import Floats, Ints, Lookup, blocks, sparse, unit_rows
+from litkg.arrays import Floats, Ints, Lookup, blocks, sparse, unit_rows
 from litkg.model.classes.calibration import Guesses
 from litkg.model.classes.features import Bags
 from litkg.model.classes.neighbours import Voters
 from litkg.model.classes.subset import parent_links
-from litkg.model.jmoi.equations import attend, instance_of
-from litkg.model.jmoi.graph import lineage_of
+from litkg.model.nn.jmoi.equations import attend, instance_of
+from litkg.model.nn.jmoi.graph import lineage_of
 
 PAPERS_AT_ONCE = 2048
 _SHARPNESS = 0.85  # of the softmax that turns costs into shares

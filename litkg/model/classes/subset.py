@@ -7,11 +7,11 @@ import pandas as pd
 import torch
 from scipy.sparse import block_diag, csr_array
 
+from litkg.arrays import Ints, Lookup, joined, row_lengths, sparse, stacked, with_values
 from litkg.errors import TooLittleData
-from litkg.model.arrays import Ints, Lookup, joined, row_lengths, sparse, stacked, with_values
 from litkg.model.classes.features import Bags
-from litkg.model.corpus import Corpus, draws
-from litkg.model.jmoi.graph import Kind, TwoViews, lineage_of, triples_of
+from litkg.model.data.corpus import Corpus, draws
+from litkg.model.nn.jmoi.graph import Kind, TwoViews, lineage_of, triples_of
 
 FEWEST_PAPERS = 200
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 3000

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from litkg.model.decoders import DECODERS
+from litkg.model.nn.decoders import DECODERS
 from litkg.model.triples.layer import DiagonalRgcnLayer, MessageGraph
 from litkg.model.triples.ranking import with_inverses
 

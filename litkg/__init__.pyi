@@ -1,0 +1,2 @@
+from .commands.suggest import Manuscript as Manuscript
+from .library import Library as Library

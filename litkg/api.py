@@ -1,0 +1,65 @@
+"""`Library`'s methods as functions. Each call opens a library with `settings`, does its work and closes it."""
+
+import inspect
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from litkg import commands
+from litkg.library import Command, Library
+from litkg.settings import Settings
+
+R = TypeVar("R")
+
+
+class _OneCall(Generic[R]):
+    def __init__(self, command: Command[..., R]) -> None:
+        self._command = command
+
+    def __call__(self, *arguments: Any, settings: Settings | None = None, **options: Any) -> R:
+        with Library(settings) as library:
+            return self._command.body()(library, *arguments, **options)
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        own = inspect.signature(self._command.body())
+        settings = inspect.signature(self.__call__).parameters["settings"]
+        return own.replace(parameters=[*list(own.parameters.values())[1:], settings])
+
+    def __getattr__(self, name: str) -> Any:
+        """Decorators such as Prefect's `task` ask for a function's name."""
+        if name in ("__name__", "__qualname__"):
+            return self._command.body().__name__
+        raise AttributeError(name)
+
+
+ingest = _OneCall(Library.ingest)
+ingest_inbox = _OneCall(Library.ingest_inbox)
+remove = _OneCall(Library.remove)
+stored_files = _OneCall(Library.stored_files)
+export = _OneCall(Library.export)
+export_graphml = _OneCall(Library.export_graphml)
+train = _OneCall(Library.train)
+evaluate = _OneCall(Library.evaluate)
+rescore = _OneCall(Library.rescore)
+predict = _OneCall(Library.predict)
+suggest = _OneCall(Library.suggest)
+publish = _OneCall(Library.publish)
+unpublish = _OneCall(Library.unpublish)
+rollback = _OneCall(Library.rollback)
+runs = _OneCall(Library.runs)
+review = _OneCall(Library.review)
+query = _OneCall(Library.query)
+query_text = _OneCall(Library.query_text)
+latency = _OneCall(Library.latency)
+latency_sweep = _OneCall(Library.latency_sweep)
+report = _OneCall(Library.report)
+status = _OneCall(Library.status)
+
+if TYPE_CHECKING:
+    from litkg.commands.suggest import Manuscript as Manuscript
+    from litkg.commands.suggest import Suggester as Suggester
+else:
+
+    def __getattr__(name):
+        if name in ("Manuscript", "Suggester"):  # their file loads the model's libraries
+            return getattr(commands.suggest, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,50 @@
+"""The commands predict and suggest."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from litkg.cli.common import AsJson, Language, library_with, show
+
+app = typer.Typer()
+
+Run = Annotated[
+    str | None, typer.Option(help="Use this run's model. By default the published one, or else the newest.")
+]
+
+
+@app.command()
+def predict(
+    out: Annotated[Path, typer.Option(help="A .csv or .xlsx file.")] = Path("predictions.csv"),
+    top: Annotated[
+        int | None, typer.Option(min=1, help="The most for one paper. By default what is published.")
+    ] = None,
+    min_probability: Annotated[float | None, typer.Option(min=0, max=1, help="By default what is published.")] = None,
+    classes: Annotated[bool, typer.Option("--classes", help="Classes for papers with none, not keywords.")] = False,
+    run: Run = None,
+    language: Language = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write predictions to a sheet for review. The graph is not changed."""
+    with library_with(language=language) as library:
+        show(library.predict(out, run=run, top=top, min_probability=min_probability, classes=classes), as_json)
+
+
+@app.command()
+def suggest(
+    title: Annotated[str, typer.Option(help="The paper's title.")],
+    abstract: Annotated[str, typer.Option(help="Its abstract.")] = "",
+    keyword: Annotated[list[str] | None, typer.Option(help="A keyword that it has already. May be repeated.")] = None,
+    top: Annotated[int, typer.Option(min=1, help="The most keywords to show.")] = 10,
+    min_probability: Annotated[float, typer.Option(min=0, max=1, help="The least probability to show.")] = 0.01,
+    run: Run = None,
+    language: Language = None,
+    as_json: AsJson = False,
+) -> None:
+    """Suggest keywords for a paper that is not in the graph."""
+    with library_with(language=language) as library:
+        show(
+            library.suggest(title, abstract, keyword or [], top=top, min_probability=min_probability, run=run),
+            as_json,
+        )

@@ -1,0 +1,11 @@
+from . import export as export
+from . import inbox as inbox
+from . import ingest as ingest
+from . import latency as latency
+from . import predict as predict
+from . import publish as publish
+from . import query as query
+from . import report as report
+from . import status as status
+from . import suggest as suggest
+from . import train as train

@@ -1,0 +1,90 @@
+"""Ingesting what is new in the inbox folder."""
+
+import logging
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import BeforeValidator, SerializeAsAny
+
+from litkg.commands.ingest import ingest
+from litkg.errors import InputError, one_line
+from litkg.ingest.reading import file_digest, find_files, read_files
+from litkg.ingest.staging import printable
+from litkg.store.records import known_digests
+from litkg.summary import Summary
+
+if TYPE_CHECKING:
+    from litkg.library import Library
+
+log = logging.getLogger(__name__)
+
+_Shown = Annotated[Path, BeforeValidator(printable)]
+
+
+class InboxSummary(Summary):
+    inbox: Path
+    new_files: list[_Shown]
+    still_copying: list[_Shown]
+    unreadable: dict[_Shown, str]
+    ingest: SerializeAsAny[Summary]
+
+    def problems(self) -> list[str]:
+        waiting = [f"Left for the next run, as it is still being copied: {path}" for path in self.still_copying]
+        return waiting + [f"Not read: {reason}" for reason in self.unreadable.values()]
+
+    def lines(self) -> list[str]:
+        return [*(self.ingest.lines() if self.new_files else [f"Nothing new in {self.inbox}"]), *self.problems()]
+
+
+def ingest_inbox(library: "Library") -> InboxSummary:
+    """Ingest the inbox's files whose content is new. One that cannot be read is reported, and holds up no other."""
+    settings = library.settings
+    with library.store(write=True) as store:
+        known = known_digests(store)
+        settled, still_copying = _settle(_files_in(settings.inbox), settings.nightly.settle_seconds)
+        new_files, unreadable = [], {}
+        for path in settled:
+            try:
+                if (digest := file_digest(path)) not in known:
+                    list(read_files([path], settings.columns))
+                    known.add(digest)
+                    new_files.append(path)
+            except (InputError, OSError) as error:
+                unreadable[path] = one_line(error)
+        summary = InboxSummary(
+            store=store.name,
+            inbox=settings.inbox,
+            new_files=new_files,
+            still_copying=still_copying,
+            unreadable=unreadable,
+            ingest=ingest(library, new_files, create=False),
+        )
+    for problem in summary.problems():
+        log.warning(problem)
+    return summary
+
+
+def _files_in(inbox: Path) -> list[Path]:
+    if not inbox.is_dir():
+        raise InputError(f"the inbox {inbox} is not a folder: make it, or name another with the setting `inbox`")
+    return find_files([inbox])
+
+
+def _last_change(path: Path) -> tuple[float, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return max(status.st_mtime, status.st_ctime), status.st_size  # a copy may keep its original's mtime
+
+
+def _settle(paths: list[Path], seconds: float) -> tuple[list[Path], list[Path]]:
+    """The files that have been left alone for `seconds`, waiting that long if need be, and the files that have not."""
+    before = {path: _last_change(path) for path in paths}
+    newest = max((change[0] for change in before.values() if change), default=0)
+    if (wait := min(seconds, newest + seconds - time.time())) > 0:
+        log.info("Waiting %.0f s in case a file is still being copied", wait)
+        time.sleep(wait)
+    changing = {path for path in paths if _last_change(path) != before[path]}
+    return [path for path in paths if path not in changing], sorted(changing)

@@ -1,0 +1,143 @@
+"""Asking the graph: a user's own Cypher, or a named query."""
+
+import logging
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from litkg.errors import InputError, StoreError
+from litkg.queries import lookup
+from litkg.queries.catalogue import NAMES, NamedQuery, named_query
+from litkg.queries.guard import WRITE_HINT, check_read_only
+from litkg.queries.search import search_parameters
+from litkg.queries.values import cypher_literal, plain
+from litkg.store import Store
+from litkg.summary import Summary
+from litkg.text.table import cell_text, text_table
+
+if TYPE_CHECKING:
+    from litkg.library import Library
+
+log = logging.getLogger(__name__)
+
+EVERY_ROW = 2**31 - 1
+_COUNT = Annotated[int, Field(ge=1, le=EVERY_ROW)]
+_TYPES: dict[str, Any] = {"min_probability": Annotated[float, Field(ge=0, le=1)], "limit": _COUNT, "max_papers": _COUNT}
+
+
+class QueryResult(Summary):
+    columns: list[str]
+    rows: list[dict[str, Any]]
+
+    def lines(self) -> list[str]:
+        return text_table(self.columns, [list(row.values()) for row in self.rows])
+
+    def save(self, path: Path | str) -> None:
+        """Write the rows as CSV or xlsx."""
+        import pandas as pd
+
+        from litkg.sheets import write_sheet
+
+        cells = [[cell_text(v) if isinstance(v, list | dict) else v for v in row.values()] for row in self.rows]
+        write_sheet(pd.DataFrame(cells, columns=self.columns, dtype=object).convert_dtypes(), Path(path))
+
+
+def is_name(text: str) -> bool:
+    """Whether this is meant as the name of a query, rather than as Cypher."""
+    return bool(re.fullmatch(r"[a-z_-]+", text))
+
+
+def query(
+    library: "Library",
+    text: str,
+    params: Mapping[str, Any] | None = None,
+    *,
+    write: bool = False,
+    all_rows: bool = False,
+) -> QueryResult:
+    """Run one Cypher statement or a named query. `all_rows` lifts a named query's default limit."""
+    given = dict(params or {})
+    if is_name(text):
+        return _run_named(library, text, given, all_rows)
+    if not text.strip():
+        raise InputError("the query is empty")
+    if not write:
+        check_read_only(text)
+    with library.store(write=write) as store:
+        try:
+            return _result(store, *store.query(text, given, write=write))
+        except StoreError as error:
+            if not write and re.search("read access mode|read-only transaction", str(error)):
+                raise InputError(f"litkg query is read-only: {WRITE_HINT}") from error
+            raise
+
+
+def query_text(library: "Library", name: str, params: Mapping[str, Any] | None = None) -> str:
+    """A named query's Cypher, after the `:param` line that sets its parameters in Neo4j Browser or cypher-shell."""
+    _check_name(name)
+    with library.store() as store:
+        named = named_query(name, store.kind)
+        values = {key: value for key, value in _bind(store, named, dict(params or {})).items() if named.takes(key)}
+    return f":param {cypher_literal(values)};\n{named.cypher.rstrip()};"
+
+
+def _run_named(library: "Library", name: str, given: dict[str, Any], all_rows: bool) -> QueryResult:
+    _check_name(name)
+    with library.store() as store:
+        named = named_query(name, store.kind)
+        if all_rows and "limit" in named.defaults:
+            given.setdefault("limit", EVERY_ROW)
+        parameters = _bind(store, named, given)
+        result = _result(store, *store.query(named.cypher, parameters))
+    if "limit" not in given and len(result.rows) == parameters.get("limit"):
+        log.info("These are the first %d rows: --param limit=N gives more, and --out all", len(result.rows))
+    return result
+
+
+def _result(store: Store, columns: list[str], rows: list[Any]) -> QueryResult:
+    if len(set(columns)) < len(columns):
+        raise InputError("two columns of the result have one name: give one another with AS")
+    records = [dict(zip(columns, map(plain, row), strict=True)) for row in rows]
+    return QueryResult.model_construct(store=store.name, columns=columns, rows=records)
+
+
+def _check_name(name: str) -> None:
+    if name not in NAMES:
+        nearest = lookup.nearest_names(name, NAMES)
+        guess = f"did you mean {nearest[0]}? " if nearest else ""
+        raise InputError(f"no query is called {name!r}: {guess}`litkg query --list` names them all")
+
+
+def _bind(store: Store, named: NamedQuery, given: dict[str, Any]) -> dict[str, Any]:
+    """The parameters of the Cypher: checked numbers, and the id of the node that the user named."""
+    accepted = [named.subject, *named.defaults]
+    if unknown := [name for name in given if name not in accepted]:
+        raise InputError(f"{named.name} has no parameter {unknown[0]!r}; it takes {', '.join(accepted)}")
+    text = str(given.get(named.subject) or "").strip()
+    if not text:
+        raise InputError(f"{named.name} needs --param {named.subject}=...")
+    numbers = {name: _number(name, given[name]) for name in named.defaults if name in given}
+    if named.subject == "text":
+        return search_parameters(text) | named.defaults | numbers
+    return {named.subject: _find(store, named.subject, text)} | named.defaults | numbers
+
+
+def _number(name: str, value: Any) -> Any:
+    try:
+        return TypeAdapter(_TYPES[name]).validate_python(value)
+    except ValidationError as error:
+        raise InputError(f"{name}={value}: {error.errors()[0]['msg']}") from None
+
+
+def _find(store: Store, subject: str, text: str) -> str:
+    if subject == "institution":
+        from litkg.ingest.cleaning.affiliations import institution_key
+
+        aliases = (store.state("rules") or {}).get("aliases", {})
+        return lookup.find_institution(store, aliases.get(institution_key(text), text), institution_key)
+    return {"keyword": lookup.find_keyword, "paper": lookup.find_paper, "class": lookup.find_class}[subject](
+        store, text
+    )

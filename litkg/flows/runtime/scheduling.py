@@ -1,0 +1,142 @@
+"""`litkg schedule`: a Prefect server, the deployments and a worker on this machine, until a signal stops them."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+from filelock import FileLock, Timeout
+
+from litkg.errors import InputError, PrefectError
+from litkg.flows.runtime.client import LocalServer, client_of, prefect_folder, reaching_prefect, server_is_configured
+from litkg.settings import Settings
+from litkg.store import open_store
+
+log = logging.getLogger(__name__)
+
+_PREFECT = [sys.executable, "-P", "-m", "prefect", "--no-prompt"]
+_STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
+
+class _Stopped(BaseException):
+    pass
+
+
+def serve(settings: Settings) -> None:
+    """Return after a signal, or raise PrefectError if the server or the worker ends by itself."""
+    with open_store(settings):
+        pass  # better to learn now than tonight that there is no graph
+    folder = prefect_folder(settings.home)
+
+    from litkg.flows.deployment import schedule_of
+
+    schedule = schedule_of(settings)
+    settings.inbox.mkdir(parents=True, exist_ok=True)
+    environment = {
+        "LITKG_INBOX": str(settings.inbox),
+        "LITKG_NIGHTLY__CRON": schedule.cron,
+        "LITKG_NIGHTLY__TIMEZONE": str(schedule.timezone),
+    }
+    with _until_signal(), ExitStack() as stack:
+        stack.enter_context(_alone(folder))
+        parts: dict[str, subprocess.Popen[Any]] = {}
+        if not server_is_configured():
+            server = stack.enter_context(LocalServer(folder, settings.nightly.port))
+            environment |= stack.enter_context(_announced(server, folder))
+            stack.enter_context(client_of(server))
+            parts["server"] = server.process
+        _deploy(environment)
+        worker = stack.enter_context(_worker(environment))
+        log.info("Scheduled '%s' (%s), reading %s. Ctrl-C stops it.", schedule.cron, schedule.timezone, settings.inbox)
+        while not (ended := [name for name, part in {**parts, "worker": worker}.items() if part.poll() is not None]):
+            time.sleep(1)
+        raise PrefectError(f"Prefect's {ended[0]} stopped")
+
+
+@contextmanager
+def _until_signal() -> Iterator[None]:
+    def stop(*_: object) -> None:
+        for number in _STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)  # a second one would cut the clean-up short
+        log.info("Stopping")
+        raise _Stopped
+
+    former = {number: signal.signal(number, stop) for number in _STOP_SIGNALS}
+    try:
+        with suppress(_Stopped):
+            yield
+    finally:
+        for number, handler in former.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def _alone(folder: Path) -> Iterator[None]:
+    try:
+        with FileLock(folder / "schedule.lock", blocking=False):
+            yield
+    except Timeout:
+        raise InputError(f"`litkg schedule` is running already for {folder.parent}") from None
+
+
+@contextmanager
+def _announced(server: LocalServer, folder: Path) -> Iterator[dict[str, str]]:
+    """Leave a profile by which the `prefect` command finds the server, and give the same as variables."""
+    access = {"PREFECT_API_URL": server.url(), "PREFECT_API_AUTH_STRING": server.password}
+    profile = folder / "profiles.toml"
+    profile.touch(mode=0o600)
+    lines = ['active = "litkg"', "[profiles.litkg]", *(f'{name} = "{value}"' for name, value in access.items())]
+    profile.write_text("\n".join(lines))
+    log.info("Prefect's UI is at %s, and its password in %s", server.url().removesuffix("/api"), folder / "password")
+    try:
+        yield access
+    finally:
+        profile.unlink()
+
+
+def _deploy(environment: dict[str, str]) -> None:
+    from prefect.client.orchestration import get_client
+    from prefect.client.schemas.actions import WorkPoolCreate
+    from prefect.exceptions import ObjectAlreadyExists
+    from prefect.workers.process import ProcessWorker
+
+    from litkg.flows.deployment import POOL, prefect_file
+
+    # `prefect work-pool create` would have the server fetch this template from GitHub.
+    pool = WorkPoolCreate(name=POOL, type="process", base_job_template=ProcessWorker.get_default_base_job_template())
+    with reaching_prefect(), get_client(sync_client=True) as client, suppress(ObjectAlreadyExists):
+        client.create_work_pool(pool)
+    command = [*_PREFECT, "deploy", "--all", "--prefect-file", str(prefect_file())]
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    if done.returncode:
+        raise PrefectError(f"`prefect deploy` failed: {(done.stdout + done.stderr).strip()[-300:]}")
+
+
+@contextmanager
+def _worker(environment: dict[str, str]) -> Iterator[subprocess.Popen[bytes]]:
+    from litkg.flows.deployment import POOL
+
+    # One run at a time: a run started by hand waits for the nightly one instead of failing on its lease.
+    command = [*_PREFECT, "worker", "start", "--pool", POOL, "--type", "process", "--limit", "1"]
+    worker = subprocess.Popen(command, env=os.environ | environment, stdout=sys.stderr, start_new_session=True)
+    try:
+        yield worker
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            _stop_with_children(psutil.Process(worker.pid))
+
+
+def _stop_with_children(worker: psutil.Process) -> None:
+    family = [worker, *worker.children(recursive=True)]
+    for stop in (psutil.Process.terminate, psutil.Process.kill):
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                stop(process)
+        _, family = psutil.wait_procs(family, timeout=15)

@@ -1,0 +1,174 @@
+"""The one cleaner: raw fields of any format to records."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from urllib.parse import unquote
+
+from litkg.ingest import limits
+from litkg.ingest.cleaning.affiliations import AffiliationSplitter
+from litkg.ingest.cleaning.authors import AuthorSplitter
+from litkg.ingest.cleaning.classes import ClassSplitter
+from litkg.ingest.cleaning.dates import When, day_comes_first, parse_date
+from litkg.ingest.cleaning.keywords import KeywordSplitter
+from litkg.ingest.cleaning.lists import Value
+from litkg.ingest.cleaning.text import has_word, one_line, tidy_lines
+from litkg.ingest.formats.raw import RawRecord, Unreadable
+from litkg.ingest.record import Record
+
+# A record's tidied values by field.
+Fields = dict[str, Value]
+
+_DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/\S{1,300}")
+_TOTALS = frozenset({"total", "totals", "grand total", "合计", "总计", "小计"})
+# Each database's words for a kind of paper. The first that fits wins.
+_TYPES = {
+    "thesis": r"thes|dissertation|[硕博]士|学位|^c[dm]fd",
+    "conference": r"conf|proceeding|cpaper|会议|^[ci]pfd|^c$",
+    "chapter": r"chap|section|in(?:book|collection)",
+    "newspaper": r"news|报纸|^ccnd",
+    "patent": r"^pat|专利|^p$",
+    "standard": r"^stand|标准",
+    "review": r"^review|综述",
+    "other": r"^other|^misc|^gen|成果",
+    "article": r"jour|article|magazine|期刊|辑刊|^论文|^cjf|^ccjd|^capj|^[ja]$",
+    "book": r"book|monograph|图书|^b$",
+}
+
+
+class Rejected(Exception):
+    """Why a row is not a paper."""
+
+
+def pick_fields(record: RawRecord, columns: dict[str, list[list[str]]]) -> Fields:
+    """For each field, the values under the best headers that have any."""
+    fields: Fields = {}
+    for field, groups in columns.items():
+        for headers in groups:
+            value: Value = []
+            for header in headers:
+                raw = record.fields.get(header, ())
+                for text in (raw,) if isinstance(raw, str) else raw:
+                    if len(text) > limits.FIELD_CHARACTERS:
+                        raise Unreadable(
+                            f"row {record.row}: {header} is longer than the limit of "
+                            f"{limits.FIELD_CHARACTERS:,} characters"
+                        )
+                    # PubMed has other identifiers under the same tags as the DOI.
+                    if (text := tidy_lines(text)) and (field != "doi" or _doi(text)):
+                        value.append(text)
+            if value:
+                fields[field] = value
+                break
+    return fields
+
+
+class Cleaner:
+    """Cleans the records of one file, having learnt from all of them how it writes lists and dates."""
+
+    def __init__(self, rows: list[Fields]) -> None:
+        def column(field: str) -> list[Value]:
+            return [fields[field] for fields in rows if field in fields]
+
+        texts = [value[0] for field in ("title", "abstract") for value in column(field)]
+        self._authors = AuthorSplitter(column("authors"))
+        self._affiliations = AffiliationSplitter(column("affiliations"))
+        self._keywords = KeywordSplitter(column("keywords"), texts)
+        self._classes = ClassSplitter(column("classes"))
+        self._day_first = day_comes_first(value[0] for value in column("date"))
+        self._left_out: dict[str, list[tuple[int, str]]] = defaultdict(list)
+
+    def separators(self) -> dict[str, str]:
+        return {
+            "authors": self._authors.mark,
+            "affiliations": self._affiliations.mark,
+            "keywords": self._keywords.mark,
+            "classes": self._classes.mark,
+        }
+
+    def notes(self) -> list[str]:
+        return [
+            f"{what}: {len(cases):,} in all, the first in row {cases[0][0]} ({one_line(cases[0][1][:40])})"
+            for what, cases in self._left_out.items()
+        ]
+
+    def clean(self, raw: RawRecord, fields: Fields) -> Record:
+        if raw.problem:
+            raise Rejected(raw.problem)
+        title = _text(fields, "title")
+        if not title:
+            raise Rejected("it has no title")
+        if title.lower().rstrip(":：") in _TOTALS and "abstract" not in fields:
+            raise Rejected("it is a row of totals")
+        kind = _paper_type(fields["type"][0][:100]) if "type" in fields else ""
+        authors = self._items("authors", self._authors.split(fields["authors"]) if "authors" in fields else (), raw)
+        places = fields.get("affiliations") or (fields.get("publisher") if kind == "thesis" else None)
+        affiliations = self._affiliations.split(places, authors) if places else ()
+        keywords = self._keywords.split(fields["keywords"]) if "keywords" in fields else ()
+        classes = self._classes.split(fields["classes"]) if "classes" in fields else ()
+        year, date = self._year_and_date(fields, raw.row)
+        return Record(
+            row=raw.row,
+            raw=raw.fields,
+            title=title,
+            abstract=_text(fields, "abstract"),
+            year=year,
+            date=date,
+            doi=_doi(fields["doi"][0]) if "doi" in fields else "",
+            venue=_text(fields, "venue"),
+            type=kind,
+            authors=authors,
+            affiliations=self._items("affiliations", affiliations, raw),
+            keywords=self._items("keywords", keywords, raw),
+            classes=self._items("classes", classes, raw),
+        )
+
+    def _items(self, field: str, items: Iterable[str], raw: RawRecord) -> tuple[str, ...]:
+        kept = []
+        for item in dict.fromkeys(items):
+            if len(item) <= limits.NAME_CHARACTERS:
+                kept.append(item)
+            else:
+                self._left_out[f"{field} of over {limits.NAME_CHARACTERS} characters left out"].append((raw.row, item))
+        if len(kept) > limits.LIST_ITEMS[field]:
+            raise Rejected(f"it has {len(kept):,} {field}; the limit is {limits.LIST_ITEMS[field]:,}")
+        return tuple(kept)
+
+    def _year_and_date(self, fields: Fields, row: int) -> tuple[int | None, str]:
+        """The year is the issue's where the record has one; the date may be that of going online."""
+        issue = self._when(fields.get("year"), None, row)
+        date = self._when(fields.get("date"), issue.year, row)
+        if issue.year and date.year and abs(issue.year - date.year) > 3:  # Excel gives "JUN 15" the current year
+            self._left_out["dates left out, far from the record's year"].append((row, fields["date"][0]))
+            date = When()
+        return issue.year or date.year, date.iso() or issue.iso()
+
+    def _when(self, value: Value | None, year: int | None, row: int) -> When:
+        when = _parse_date(value[0][:100], self._day_first, year) if value else When()
+        if value and when.doubt:
+            kept = "dates cut to the year" if when.year else "dates left out"
+            self._left_out[f"{kept}, {when.doubt}"].append((row, value[0]))
+        return when
+
+
+_parse_date = lru_cache(maxsize=1 << 14)(parse_date)
+
+
+def _text(fields: Fields, field: str) -> str:
+    """The first value: Wanfang repeats a tag for the English translation."""
+    text = fields[field][0] if field in fields else ""
+    if len(text) > limits.TEXT_CHARACTERS[field]:
+        raise Rejected(f"its {field} has {len(text):,} characters; the limit is {limits.TEXT_CHARACTERS[field]:,}")
+    return one_line(text) if has_word(text) else ""  # CNKI writes ~~ for no abstract
+
+
+def _doi(text: str) -> str:
+    match = _DOI.search(unquote(text))
+    return match[0].rstrip(".,;").lower() if match else ""
+
+
+@lru_cache(maxsize=1024)
+def _paper_type(text: str) -> str:
+    text = one_line(text).lower()
+    return next((kind for kind, words in _TYPES.items() if re.search(words, text)), "other")

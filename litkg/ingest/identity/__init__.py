@@ -1,0 +1,1 @@
+"""Decides which records are one paper, and which mentions of a name are one author."""

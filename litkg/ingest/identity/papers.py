@@ -1,0 +1,129 @@
+"""Which records are one paper, and what they say of it together. Neither depends on the records' order."""
+
+import operator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from litkg.ingest.cleaning.authors import author_short_key
+from litkg.ingest.identity.grouping import connected
+from litkg.ingest.sync.entries import Entry, Fields, text_key
+from litkg.text.spelling import make_id
+
+# A title that more papers than this have, such as "Editorial", is no reason to guess.
+COMMON_TITLE = 100
+OPENING_LETTERS = 20
+
+
+class Profile(NamedTuple):
+    """What tells apart papers with one title."""
+
+    authors: tuple[str, ...]
+    year: int | None
+    doi: str
+    venue: str
+    opening: str  # of the abstract
+    letters: str  # of all authors, sorted: "Raber Jacob" and "Jacob Raber" have the same
+
+
+def _profile(fields: Fields) -> Profile:
+    opening = text_key(fields.abstract[: 4 * OPENING_LETTERS])[:OPENING_LETTERS]
+    authors = tuple(map(author_short_key, fields.authors))
+    letters = "".join(sorted(text_key("".join(fields.authors))))
+    return Profile(authors, fields.year, fields.doi, text_key(fields.venue), opening, letters)
+
+
+def paper_seed(entry: Entry) -> str:
+    """The id of a paper that this record founds. Records with one seed are always one paper."""
+    fields = entry.fields
+    marks = sorted(set(map(author_short_key, fields.authors))) or ["", *_profile(fields)[2:5]]
+    return make_id("lkp_", "\n".join(map(str, [entry.title_key, fields.year, *marks])))
+
+
+def group_papers(entries: Sequence[Entry], seeds: dict[str, str]) -> list[list[Entry]]:
+    """The records of each paper. `entries` must hold all that share a title or a DOI with any of them."""
+    certain = connected(entries, (filter(None, (seeds[entry.id], entry.fields.doi)) for entry in entries))
+    by_title: dict[str, set[int]] = defaultdict(set)
+    for index, group in enumerate(certain):
+        for entry in group:
+            by_title[entry.title_key].add(index)
+    fitting: dict[int, set[int]] = {}
+    for namesakes in by_title.values():
+        for one, other in _fitting_pairs(namesakes, certain):
+            fitting.setdefault(one, {one}).add(other)
+            fitting.setdefault(other, {other}).add(one)
+    # Records that fit two papers which do not fit each other could be either, and stay apart.
+    unambiguous = {index: frozenset(own) for index, own in fitting.items() if all(own <= fitting[n] for n in own)}
+    papers: dict[object, list[Entry]] = defaultdict(list)
+    for index, group in enumerate(certain):
+        papers[unambiguous.get(index, index)] += group
+    return list(papers.values())
+
+
+def _fitting_pairs(namesakes: set[int], groups: list[list[Entry]]) -> Iterator[tuple[int, int]]:
+    if not 1 < len(namesakes) <= COMMON_TITLE:
+        return
+    profiles = {index: {_profile(entry.fields) for entry in groups[index]} for index in namesakes}
+    for one, other in combinations(namesakes, 2):
+        if _may_be_one(profiles[one], profiles[other]):
+            yield one, other
+
+
+def _may_be_one(ours: set[Profile], theirs: set[Profile]) -> bool:
+    """Whether two papers with one title differ only in what one of them lacks."""
+
+    def agree(field: str, same: Callable[[Any, Any], bool] = operator.eq) -> bool:
+        one, other = ({value for p in side if (value := getattr(p, field))} for side in (ours, theirs))
+        return not one or not other or any(same(a, b) for a in one for b in other)
+
+    pairs = [(a, b) for a in ours for b in theirs]
+    if not agree("year"):
+        return agree("doi") and agree("venue") and any(_is_online_first(a, b) for a, b in pairs)
+    if any(_same_authors(a, b) for a, b in pairs):
+        return True
+    # Some databases give only the first few authors, or the start of an abstract.
+    return agree("doi") and agree("venue") and agree("authors", _start_alike) and agree("opening", _start_alike)
+
+
+def _same_authors(one: Profile, other: Profile) -> bool:
+    return bool(one.authors) and (set(one.authors) == set(other.authors) or one.letters == other.letters)
+
+
+def _is_online_first(one: Profile, other: Profile) -> bool:
+    """A paper may appear online in one year and in print in the next. Next year's editorial has another text."""
+    same_text = one.opening == other.opening and len(one.opening) == OPENING_LETTERS
+    return same_text and _same_authors(one, other) and abs((one.year or 0) - (other.year or 0)) == 1
+
+
+def _start_alike(one: Sequence[str], other: Sequence[str]) -> bool:
+    return one[: len(other)] == other[: len(one)]
+
+
+def merge_fields(records: Sequence[Fields]) -> Fields:
+    """One paper from its records: the fullest of each value, and the keywords, affiliations and classes of all."""
+    if len(records) == 1:
+        return records[0]
+
+    def fullest(field: str) -> str:
+        values: list[str] = [getattr(record, field) for record in records]
+        return max(values, key=lambda text: (bool(text), not text.isupper(), len(text), text))
+
+    def joined(field: str) -> list[str]:
+        return sorted({value for record in records for value in getattr(record, field)})
+
+    dated = max(records, key=lambda record: (len(record.date), record.year or 0, record.date))
+    authors = max((tuple(record.authors) for record in records), key=lambda all_: (len(all_), len("".join(all_)), all_))
+    return Fields(
+        title=fullest("title"),
+        abstract=fullest("abstract"),
+        doi=fullest("doi"),
+        venue=fullest("venue"),
+        type=fullest("type"),
+        affiliations=joined("affiliations"),
+        keywords=joined("keywords"),
+        classes=joined("classes"),
+        year=dated.year,
+        date=dated.date,
+        authors=authors,
+    )

@@ -1,0 +1,1 @@
+"""Turns records, rules and decisions into changes of the graph."""

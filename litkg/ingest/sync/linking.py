@@ -1,0 +1,128 @@
+"""The links that a paper's keywords, affiliations, classes and review decisions give it under a set of rules."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from litkg.ingest.cleaning.affiliations import institution_key, institution_kind, parse_affiliation
+from litkg.ingest.cleaning.classes import concept_chain
+from litkg.ingest.rules.files import Rules
+from litkg.ingest.sync.entries import Fields
+from litkg.ingest.sync.provenance import Claim, Decision, Ledger, Link
+from litkg.text.spelling import keyword_id, keyword_key, make_id
+
+_CACHED = 1 << 17
+# A name from a review or from an edge added in Cypher. It names a node only if no record does.
+FALLBACK_NAME = "fallback"
+
+
+def _institution_id(key: str) -> str:
+    return make_id("lki_", key)
+
+
+def _concept_id(code: str, name: str) -> str:
+    return make_id("lkc_", f"code {code}" if code else f"name {keyword_key(name) or name}")
+
+
+class Linker:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        # A node's own id -> the id and the name that the rules give it, or None for a stop keyword.
+        self._renamed: dict[str, tuple[str, str] | None] = {
+            keyword_id(key): (keyword_id(keyword_key(name)), name) if name else None
+            for key, name in rules.thesaurus.items()
+        } | {
+            _institution_id(key): (_institution_id(institution_key(name)), name) for key, name in rules.aliases.items()
+        }
+        self._makers = [lru_cache(_CACHED)(make) for make in (self._keyword, self._affiliation, self._class)]
+
+    def of_fields(self, fields: Fields) -> list[Link]:
+        """One link for each keyword, institution and class, however often the records name it."""
+        links: dict[str, Link] = {}
+        for make, texts in zip(self._makers, (fields.keywords, fields.affiliations, fields.classes), strict=True):
+            for text in sorted(texts):
+                if link := make(text):
+                    links.setdefault(link.origin, link)
+        return list(links.values())
+
+    def of_decisions(self, decisions: Iterable[Decision]) -> list[Link]:
+        """Of decisions on keywords that the thesaurus has merged, the latest counts."""
+        links = {}
+        for decision in decisions:
+            edge, source = ("HAS_KEYWORD", "accepted") if decision.accepted else ("REJECTED_KEYWORD", None)
+            origin = keyword_id(keyword_key(decision.keyword))
+            if claim := self._claim(origin, {FALLBACK_NAME: decision.keyword}):
+                links[claim[0]] = Link(edge, source, origin, (claim,))
+        return list(links.values())
+
+    def decide(self, ledger: Ledger, decision: Decision) -> None:
+        """Enter a decision. It overrules earlier ones on that keyword or its synonyms, and edits to their edges."""
+        origin = keyword_id(keyword_key(decision.keyword))
+
+        def target(node: str) -> str:
+            return (self._renamed.get(node) or [node])[0]
+
+        def stands(earlier: Decision) -> bool:
+            own = keyword_id(keyword_key(earlier.keyword))
+            return own != origin and (target(own) != target(origin) or earlier.accepted == decision.accepted)
+
+        def is_overruled(edge: str, source: str | None, node: str) -> bool:
+            return (edge == "REJECTED_KEYWORD" or source == "accepted") and target(node) == target(origin)
+
+        ledger.decisions = [*filter(stands, ledger.decisions), *([decision] if decision.accepted is not None else [])]
+        ledger.deleted = [link for link in ledger.deleted if not is_overruled(*link)]
+        ledger.added = [link for link in ledger.added if not is_overruled(*link[:3])]
+
+    def of_added(self, link: Link) -> Link:
+        """An edge that was added in Cypher follows merges, but no stop list takes it away."""
+        name = {FALLBACK_NAME: link.claims[0][1][FALLBACK_NAME]}
+        claim = self._claim(link.origin, name) or (link.origin, {})
+        return link._replace(claims=((claim[0], claim[1] | name),))
+
+    def is_retired(self, node: str) -> bool:
+        """Whether the rules have merged this node into another, or dropped it."""
+        return node in self._renamed and (self._renamed[node] or [""])[0] != node
+
+    def _claim(self, node: str, values: dict[str, str]) -> Claim | None:
+        if node not in self._renamed:
+            return node, values
+        if not (renamed := self._renamed[node]):
+            return None
+        target, name = renamed
+        return target, values | {"name": name} | ({"aliases": node} if target != node else {})
+
+    def _keyword(self, name: str) -> Link | None:
+        origin = keyword_id(key := keyword_key(name))
+        claim = self._claim(origin, {"name": name})
+        return Link("HAS_KEYWORD", "author", origin, (claim,)) if key and claim else None
+
+    def _class(self, label: str) -> Link | None:
+        chain = concept_chain(label, self._rules.taxonomy)
+        claims = tuple((_concept_id(code, name), _given(code=code, name=name)) for code, name in chain)
+        return Link("INSTANCE_OF", None, claims[0][0], claims) if claims else None
+
+    def _affiliation(self, text: str) -> Link | None:
+        ahead = _institutions_in(text)
+        if not ahead:
+            return None
+        origin = _institution_id(institution_key(ahead[0]["name"]))
+        claims: dict[str, dict[str, str]] = {}
+        while ahead:
+            own = ahead.pop(0)
+            node, values = self._claim(_institution_id(institution_key(own["name"])), own) or ("", {})
+            if node in claims:  # an alias has made a unit its own parent
+                continue
+            claims[node] = values | (_given(kind=institution_kind(values["name"])) if "aliases" in values else {})
+            if parent := self._rules.parents.get(institution_key(values["name"])):
+                first, *above = _institutions_in(parent) or [{}]
+                ahead = [first | {"name": parent}, *above]
+        return Link("PUBLISHED", None, origin, tuple(claims.items()))
+
+
+def _institutions_in(text: str) -> list[dict[str, str]]:
+    """The properties of an institution, and then of its parents."""
+    found = parse_affiliation(text)
+    return [_given(name=n, kind=k, region=r) for n, k, r in zip(found.chain, found.kinds, found.regions, strict=True)]
+
+
+def _given(**values: str) -> dict[str, str]:
+    return {name: value for name, value in values.items() if value}

@@ -1,0 +1,1 @@
+"""Predicts the keywords that a paper's authors would choose."""

@@ -1,0 +1,66 @@
+"""Running a fitted model and its baselines on the test edges."""
+
+import logging
+from dataclasses import dataclass
+
+import pandas as pd
+
+from litkg.model.classes import neighbour_vote_quality
+from litkg.model.keywords import baselines
+from litkg.model.keywords.evaluation import CASES, Ranking, calibration_bins, thresholds
+from litkg.model.keywords.ranker import raw_scores
+from litkg.model.keywords.ranker.examples import Examples
+from litkg.model.keywords.train import Fitting, Judge
+from litkg.model.metrics.figures import Figures
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Measurement:
+    figures: Figures
+    ranks: pd.DataFrame  # a row per test edge, for the quality gate
+
+
+def _ranking(examples: Examples, judge: Judge | None) -> Ranking:
+    scores = raw_scores(judge.ranker if judge else None, examples.evidence)
+    return Ranking(examples.papers, examples.keys, scores, examples.evidence["popularity.papers"] > 0)
+
+
+def measure(fitting: Fitting, judge: Judge, thorough: bool = False) -> Measurement:
+    """`thorough` adds the comparisons that each need a model of their own."""
+    answers, papers = fitting.holdout.answers_of("test"), fitting.holdout.papers_of("test")
+    examples = fitting.examples("test")
+    systems = {
+        "litkg": _ranking(examples, judge),
+        "popularity": baselines.popularity(fitting, papers),
+        "string matching": baselines.string_matching(fitting, papers),
+        "graph model": _ranking(examples, None),
+    }
+    classes = list(fitting.classes.figures) if fitting.classes else []
+    if thorough:
+        logger.info("training the comparisons")
+        systems["structure only"] = baselines.structure_only(fitting, papers)
+        without = fitting.judge(with_ranker=True, with_graph=False)
+        systems["without graph model"] = _ranking(fitting.examples("test", with_graph=False), without)
+        classes += [neighbour_vote_quality(fitting.holdout.visible)] if classes else []
+    chances = judge.chances(examples)
+    outcomes = [
+        (case, chances[rows], examples.right[rows])
+        for case, rows in zip(CASES, (examples.has_keywords, ~examples.has_keywords), strict=True)
+    ]
+    figures = Figures(
+        quality=[row for system, ranking in systems.items() for row in ranking.quality(system, answers)],
+        thresholds=[row for outcome in outcomes for row in thresholds(*outcome)],
+        calibration=[row for outcome in outcomes for row in calibration_bins(*outcome)],
+        curve=fitting.graph.curve,
+        classes=classes,
+        classes_skipped=fitting.classes_skipped,
+    )
+    ranks = answers[["paper_id", "keyword_id", "case"]].assign(
+        known=answers["keyword"] >= 0,
+        rank=systems["litkg"].ranks(answers),
+        popularity_rank=systems["popularity"].ranks(answers),
+        matching_rank=systems["string matching"].ranks(answers),
+    )
+    return Measurement(figures, ranks)

@@ -1,0 +1,121 @@
+"""A trained keyword model: what it predicts, and its files."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+from safetensors import SafetensorError
+
+from litkg.arrays import Floats, Ints, descending_order, places, row_lengths
+from litkg.errors import RunError
+from litkg.model.classes import ClassModel
+from litkg.model.data.corpus import Corpus
+from litkg.model.keywords.block import Papers
+from litkg.model.keywords.calibration import Calibration
+from litkg.model.keywords.candidates import Candidates
+from litkg.model.keywords.evidence import Evidence
+from litkg.model.keywords.explain import explain
+from litkg.model.keywords.graph_model import choose_device
+from litkg.model.keywords.graph_scores import GraphScorer
+from litkg.model.keywords.ranker import Ranker, raw_scores
+from litkg.model.keywords.scorer import Candidacy, Scorer
+from litkg.model.options import Device
+from litkg.model.packing import pack, unpack
+from litkg.text.tfidf import Terms
+
+FORMAT = 1
+COLUMNS = {
+    "paper_id": "str",
+    "keyword_id": "str",
+    "keyword": "str",
+    "probability": "float64",
+    "why": "str",
+    "known": "bool",
+}
+
+
+class _Stamp(BaseModel):
+    format: int
+
+
+@dataclass(frozen=True)
+class Weights:
+    terms: Terms
+    scorer: Scorer
+    ranker: Ranker | None  # None leaves the graph model alone
+    calibration: Calibration
+
+
+class KeywordModel:
+    def __init__(self, weights: Weights, classes: ClassModel | None, device: Device) -> None:
+        self.weights, self.classes, self._device = weights, classes, device
+
+    @cached_property
+    def _graph(self) -> GraphScorer:
+        scorer = self.weights.scorer
+        return GraphScorer(scorer.graph, scorer.index, choose_device(self._device))
+
+    def predict(self, corpus: Corpus, top: int, min_probability: float, language: str) -> pd.DataFrame:
+        """Each paper's likeliest keywords of those that it lacks, with COLUMNS.
+
+        The corpus must have this model's terms. Its papers need not be those that the model learnt from.
+        """
+        scorer, ranker = self.weights.scorer, self.weights.ranker
+        papers = Papers.of(corpus, scorer.index, self.classes.class_scores(corpus) if self.classes else None)
+        has_keywords = row_lengths(corpus.has_keyword) > 0
+
+        def table(candidates: Candidates) -> pd.DataFrame:
+            evidence, rows = Evidence.of(candidates), candidates.block.rows[candidates.papers]
+            chances = self.weights.calibration(raw_scores(ranker, evidence), candidates.papers, has_keywords[rows])
+            chosen, ids, names = _best(candidates, chances, top, min_probability)
+            told = evidence.rows(chosen)
+            columns = [
+                corpus.papers["id"].array[rows[chosen]],
+                ids,
+                names,
+                chances[chosen].round(6),
+                explain(told, ranker.contributions(told) if ranker else None, language),
+                candidates.known[chosen],
+            ]
+            typed = zip(COLUMNS.items(), columns, strict=True)
+            return pd.DataFrame({name: pd.Series(column, dtype=kind) for (name, kind), column in typed})
+
+        return pd.concat(Candidacy(scorer, self._graph, papers).map(table, np.arange(len(corpus))), ignore_index=True)
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir()
+        pack(self.weights, folder / "keywords.safetensors")
+        (folder / "keywords.json").write_text(_Stamp(format=FORMAT).model_dump_json(), encoding="utf-8")
+        if self.classes:
+            self.classes.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path, device: Device) -> "KeywordModel":
+        try:
+            if (found := _Stamp.model_validate_json((folder / "keywords.json").read_bytes()).format) > FORMAT:
+                raise RunError(
+                    f"the model in {folder} has format {found}, and this litkg reads up to {FORMAT}: upgrade"
+                )
+            weights = unpack(Weights, folder / "keywords.safetensors")
+        except (OSError, ValueError, KeyError, SafetensorError) as error:
+            raise RunError(f"the model in {folder} is missing or damaged") from error
+        return cls(weights, ClassModel.load(folder) if ClassModel.is_in(folder) else None, device)
+
+
+def _best(candidates: Candidates, chances: Floats, top: int, least: float) -> tuple[Ints, np.ndarray, np.ndarray]:
+    """The rows to write, by paper and falling chance, with their keywords' ids and names."""
+    block, papers = candidates.block, candidates.papers
+    rejected = block.corpus.rejected
+    spare = np.bincount(rejected["paper"].to_numpy(np.int64), minlength=len(block.corpus))[block.rows]
+    chosen = np.flatnonzero((chances > 0) & (chances >= least) & (places(papers, chances) < top + spare[papers]))
+    ids, names = candidates.names(chosen)
+    kept = np.arange(len(chosen))
+    if spare.any():
+        pairs = pd.MultiIndex.from_arrays([block.rows[papers[chosen]], ids])
+        kept = kept[~pairs.isin(pd.MultiIndex.from_frame(rejected))]
+        kept = kept[places(papers[chosen[kept]], chances[chosen[kept]]) < top]
+    kept = kept[descending_order(papers[chosen[kept]], chances[chosen[kept]])]
+    return chosen[kept], ids[kept], names[kept]

@@ -1,0 +1,48 @@
+"""The ranker: the mean score of boosted trees and a small network, both fitted to the likelihood in `calibration`.
+
+With a few thousand hidden edges to learn from, each overfits in its own way, and their mean beats both.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from litkg.arrays import Floats
+from litkg.model.keywords.evidence import Evidence
+from litkg.model.keywords.ranker.examples import Examples
+from litkg.model.keywords.ranker.network import Network
+from litkg.model.keywords.ranker.trees import Trees
+
+# The trees cost most, so they do not see the many candidates to which the network gives lower log odds than this.
+_HOPELESS = -6.5
+
+
+@dataclass(frozen=True)
+class Ranker:
+    columns: list[str]
+    trees: Trees
+    network: Network
+
+    @classmethod
+    def fit(cls, examples: Examples, validation: Examples, seed: int) -> "Ranker":
+        return cls(examples.evidence.names, Trees.fit(examples, validation, seed), Network.fit(examples, seed))
+
+    def scores(self, evidence: Evidence) -> Floats:
+        table = evidence.columns(self.columns)
+        scores = self.network.scores(table)
+        if (hopeful := scores > _HOPELESS).any():
+            scores[hopeful] = (scores[hopeful] + self.trees.scores(table[hopeful])) / 2
+        return scores
+
+    def contributions(self, evidence: Evidence) -> Evidence:
+        """About how much each column raised or lowered each row's score."""
+        table = evidence.columns(self.columns)
+        return Evidence(
+            self.columns,
+            (self.trees.contributions(table) + self.network.contributions(table)) / 2 if len(table) else table,
+        )
+
+
+def raw_scores(ranker: Ranker | None, evidence: Evidence) -> Floats:
+    """The ranker's scores, or without one the graph model's, which gives new phrases -inf."""
+    return ranker.scores(evidence) if ranker else np.nan_to_num(evidence["graph_model.score"], nan=-np.inf)

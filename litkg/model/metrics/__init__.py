@@ -1,0 +1,1 @@
+"""Ranking measures, and the figures that a run stores."""

@@ -1,0 +1,1 @@
+"""Neural building blocks: the R-GCN layer, decoders, JMOI and optimisers."""

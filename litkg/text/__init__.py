@@ -1,0 +1,1 @@
+"""Text for every other package: spelling, segmentation, TF-IDF and tables for a terminal."""
