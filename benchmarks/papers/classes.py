@@ -11,14 +11,16 @@ import pandas as pd
 
 from benchmarks.papers.common import logged, print_table
 from benchmarks.papers.corpora import ingested
-from litkg.model.classes import fit_classes, neighbour_vote_quality
+from litkg.model.classes.quality import neighbour_vote_quality
+from litkg.model.classes.train import train_class_model
+from litkg.model.options import ModelOptions
 
 
 def compare(table: Path, seeds: int) -> None:
     corpus, rows = ingested(table), []
     for seed in range(seeds):
         started = time.process_time()
-        ours, *others = fit_classes(corpus, seed).figures
+        ours, *others = train_class_model(corpus, ModelOptions(seed=seed)).figures
         rows.append(logged(ours.model_dump() | {"CPU seconds": time.process_time() - started}))
         rows += [each.model_dump() for each in others]
     rows.append(neighbour_vote_quality(corpus).model_dump())

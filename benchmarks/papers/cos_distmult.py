@@ -82,7 +82,7 @@ def on_papers(table: Path, seeds: int) -> None:
     """The product's graph model, with no ranker, on the edges that `litkg evaluate` tests."""
     from benchmarks.papers.corpora import ingested
     from litkg.model.keywords import measuring
-    from litkg.model.keywords.train import Fitting
+    from litkg.model.keywords.fitting import Fitting
     from litkg.model.options import ModelOptions
 
     corpus, rows = ingested(table), []

@@ -7,13 +7,13 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from litkg.arrays import Hashes, empty, sparse
-from litkg.facts import Facts
+from litkg.facts import Facts, among
 from litkg.model.data.corpus import Corpus, id_hashes
 from litkg.text.segmentation import segment
 from litkg.text.spelling import keyword_key
 from litkg.text.tfidf import Terms
 
-_NO_ROWS = pd.DataFrame(columns=["id", "kind", "region", "paper"])
+_NO_ROWS = pd.DataFrame(columns=["id", "name", "key", "kind", "region", "paper"])
 
 
 def _links(edges: pd.DataFrame, column: str, papers: pd.DataFrame, others: pd.DataFrame) -> csr_array:
@@ -22,6 +22,12 @@ def _links(edges: pd.DataFrame, column: str, papers: pd.DataFrame, others: pd.Da
     links = sparse(rows, columns, (len(papers), len(others)))
     links.data[:] = 1  # Cypher can add an edge twice
     return links
+
+
+def _keywords(nodes: pd.DataFrame, edges: pd.DataFrame) -> pd.DataFrame:
+    """The keywords that these edges lead to, with their keys."""
+    linked = nodes[among(nodes["id"], edges["keyword"])].reset_index(drop=True)
+    return linked.assign(key=linked["name"].map(keyword_key).astype("str"))
 
 
 def _with_parents(nodes: pd.DataFrame, edges: pd.DataFrame) -> pd.DataFrame:
@@ -41,7 +47,8 @@ def paper_digests(facts: Facts) -> Hashes:
     """A number for each paper that changes when anything that its predictions rest on does."""
     digests = pd.util.hash_pandas_object(facts.papers[["title", "abstract", "year"]], index=False, categorize=False)
     total, ids = np.array(digests, np.uint64), pd.Index(facts.papers["id"])
-    for edges in (facts.has_keyword, facts.rejected_keyword, facts.published, facts.wrote, facts.instance_of):
+    classes = facts.instance_of[["paper", "concept"]]
+    for edges in (facts.has_keyword, facts.rejected_keyword, facts.published, facts.wrote, classes):
         hashes = pd.util.hash_pandas_object(edges, index=False, categorize=False).to_numpy()
         np.add.at(total, ids.get_indexer(pd.Index(edges["paper"])), hashes)
     return total
@@ -49,13 +56,16 @@ def paper_digests(facts: Facts) -> Hashes:
 
 def corpus_of(facts: Facts, terms: Terms | None = None) -> Corpus:
     """Segment the text and number the nodes. Papers for a trained model take that model's `terms`."""
-    papers, keywords = facts.papers, facts.keywords
+    papers, by_indexer = facts.papers, facts.has_keyword["source"] == "indexer"
+    own, indexed = facts.has_keyword[~by_indexer], facts.has_keyword[by_indexer]
+    keywords, index_terms = (_keywords(facts.keywords, edges) for edges in (own, indexed))
     authors, rejected = _authors(facts.wrote), facts.rejected_keyword
     return replace(
-        corpus_of_texts(papers, keywords, _links(facts.has_keyword, "keyword", papers, keywords), terms),
+        corpus_of_texts(papers, keywords, _links(own, "keyword", papers, keywords), terms),
         papers=papers[["id", "title", "year"]].assign(digest=paper_digests(facts)),
-        keywords=keywords.assign(key=keywords["name"].map(keyword_key).astype("str")),
-        accepted=_links(facts.has_keyword[facts.has_keyword["source"] == "accepted"], "keyword", papers, keywords),
+        accepted=_links(own[own["source"] == "accepted"], "keyword", papers, keywords),
+        index_terms=index_terms,
+        has_index_term=_links(indexed, "keyword", papers, index_terms),
         rejected=rejected.assign(paper=pd.Index(papers["id"]).get_indexer(pd.Index(rejected["paper"]))),
         authors=authors,
         by_author=_links(facts.wrote, "author", papers, authors),
@@ -80,6 +90,8 @@ def corpus_of_texts(papers: pd.DataFrame, keywords: pd.DataFrame, links: csr_arr
         keyword_text=segment(keywords["name"].tolist()),
         has_keyword=links,
         accepted=empty(*links.shape),
+        index_terms=_NO_ROWS,
+        has_index_term=no_links,
         rejected=_NO_ROWS,
         authors=_NO_ROWS,
         by_author=no_links,

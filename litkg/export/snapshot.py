@@ -16,7 +16,7 @@ from pydantic import BaseModel
 from safetensors import SafetensorError
 from scipy.sparse import csr_array
 
-from litkg.arrays import Lookup, entry_rows, joined, sparse, with_entries
+from litkg.arrays import Lookup, empty, entry_rows, joined, sparse, with_entries
 from litkg.errors import InputError
 from litkg.export.subset import Subset
 from litkg.model.data.corpus import Corpus
@@ -27,10 +27,11 @@ from litkg.text.tfidf import Terms
 os.environ["DGLBACKEND"] = "pytorch"  # else DGL prints to stdout and writes to the home folder
 import dgl
 
-FORMAT = 1
+FORMAT = 2
 _TABLES = {
     "paper": "papers",
     "keyword": "keywords",
+    "index_term": "index_terms",
     "author": "authors",
     "institution": "institutions",
     "concept": "concepts",
@@ -38,6 +39,7 @@ _TABLES = {
 # Each link matrix of a corpus, and the edge type that holds it.
 _LINKS = {
     "has_keyword": ("paper", "has_keyword", "keyword"),
+    "has_index_term": ("paper", "has_index_term", "index_term"),
     "at_institution": ("institution", "published", "paper"),
     "by_author": ("author", "wrote", "paper"),
     "in_class": ("paper", "instance_of", "concept"),
@@ -96,14 +98,20 @@ def read_snapshot(folder: Path) -> tuple[Corpus, Origin]:
     origin = read_origin(folder)
     try:
         (graph,), _ = dgl.load_graphs(str(folder / "graph.dgl"))
-        tables = {table: pd.read_parquet(folder / f"{table}.parquet") for table in (*_TABLES.values(), "rejected")}
+        stored = [table for table in (*_TABLES.values(), "rejected") if origin.format > 1 or table != "index_terms"]
+        tables = {table: pd.read_parquet(folder / f"{table}.parquet") for table in stored}
         texts = unpack(_Texts, folder / "text.safetensors")
     except (OSError, ValueError, dgl.DGLError, SafetensorError) as error:
         raise InputError(f"{folder} is damaged ({str(error).splitlines()[0]}): export it again") from error
     terms = graph.nodes["term"].data
     fields = joined([_matrix(graph, field, "count") for field in _FIELDS])
     accepted = _matrix(graph, _LINKS["has_keyword"], "accepted")
-    parts: dict[str, Any] = {**tables, **{name: _matrix(graph, kind) for name, kind in _LINKS.items()}}
+    parts: dict[str, Any] = {
+        "index_terms": tables["keywords"][:0],  # format 1 had none
+        "has_index_term": empty(len(tables["papers"]), 0),
+        **tables,
+        **{name: _matrix(graph, kind) for name, kind in _LINKS.items() if kind in graph.canonical_etypes},
+    }
     corpus = Corpus(
         text=texts.papers,
         keyword_text=texts.keywords,

@@ -10,11 +10,11 @@ import pytest
 from litkg import api
 from litkg.errors import InputError
 from litkg.export.corpus import corpus_of
-from litkg.export.snapshot import read_snapshot
+from litkg.export.snapshot import Origin, read_snapshot, write_snapshot
 from litkg.export.subset import Subset
 from litkg.store import open_store
 from litkg.store.facts import read_facts
-from tests.model.papers import example_rows, facts_of
+from tests.model.papers import corpus_from, example_rows, facts_of
 
 TABLE = """标题,作者,分类号,机构,摘要,关键词,发表时间
 配电网故障定位,作者一,TM732,甲大学电气工程学院,配电网故障很多,配电网;故障定位,2019
@@ -61,6 +61,24 @@ def test_a_snapshot_reads_back_as_written(stored):
     for name in ("term_counts", "has_keyword", "accepted", "by_author", "at_institution", "in_class", "vectors"):
         assert getattr(read, name).toarray().tolist() == getattr(written, name).toarray().tolist()
     assert read.text.spelled() == written.text.spelled()
+
+
+def test_index_terms_stay_apart_from_keywords(tmp_path):
+    rows = [
+        {"title": "one", "keywords": ["fatigue"], "index_terms": ["Humans"]},
+        {"title": "two", "accepted": ["sleep"], "index_terms": ["fatigue", "Humans"]},
+    ]
+    write_snapshot(corpus_from(rows), Origin(graph_id="g", fingerprint="f", subset=None, thesaurus={}), tmp_path)
+    corpus, _ = read_snapshot(tmp_path)
+
+    def names(nodes, links):
+        return [set(nodes["name"][row > 0]) for row in links.toarray()]
+
+    assert names(corpus.keywords, corpus.has_keyword) == [{"fatigue"}, {"sleep"}]
+    assert names(corpus.index_terms, corpus.has_index_term) == [{"Humans"}, {"fatigue", "Humans"}]
+    assert set(corpus.keywords["name"]) == {"fatigue", "sleep"}
+    first = corpus.part(0, 1)
+    assert (names(first.index_terms, first.has_index_term), len(first.index_terms)) == ([{"Humans"}], 1)
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,8 @@ def facts_of(rows):
     papers = pd.DataFrame(
         [(paper_id(r), r["title"], r.get("abstract", "")) for r in rows], columns=["id", "title", "abstract"]
     )
-    own = pd.concat([edges("keywords").assign(source="author"), edges("accepted").assign(source="accepted")])
+    sources = {"keywords": "author", "accepted": "accepted", "index_terms": "indexer"}
+    own = pd.concat([edges(field).assign(source=source) for field, source in sources.items()])
     return facts_with(
         papers=papers.assign(year=pd.array([None] * len(rows), "Int64")),
         keywords=own[["keyword", "name"]]

@@ -12,12 +12,15 @@ from scipy.special import expit
 from litkg.arrays import sparse
 from litkg.errors import RunError, TooLittleData
 from litkg.export.corpus import corpus_of
-from litkg.model.classes import ClassModel, fit_classes, neighbour_vote_quality, subset
+from litkg.model.classes import subset
 from litkg.model.classes.calibration import Calibration, Guesses, calibration_error
 from litkg.model.classes.features import Bags
-from litkg.model.classes.quality import first_ranks
+from litkg.model.classes.model import ClassModel
+from litkg.model.classes.quality import first_ranks, neighbour_vote_quality
 from litkg.model.classes.subset import TypedSubset, split_typed
+from litkg.model.classes.train import train_class_model
 from litkg.model.nn.jmoi.graph import Kind
+from litkg.model.options import ModelOptions
 from tests.model.papers import facts_with
 
 PARENTS = {"TM": "T", "TK": "T", "TM7": "TM", "TM6": "TM", "TK1": "TK", "TK2": "TK", "TK3": "TK"}
@@ -56,6 +59,10 @@ def corpus_from(typed, untyped=None, terms=None, parents=PARENTS):
     return corpus_of(facts, terms)
 
 
+def fit_classes(corpus):
+    return train_class_model(corpus, ModelOptions())
+
+
 TYPED, UNTYPED = papers_of(1200, seed=1), papers_of(300, seed=2)
 
 
@@ -71,7 +78,7 @@ def model(corpus):
 
 def share_said(model, corpus, true_code, code, least):
     """The share of the untyped papers of one class that are given this code and no other."""
-    said = model.predict(corpus, least).groupby("paper_id")["code"].agg(" ".join)
+    said = model.predict(corpus, "en", least).groupby("paper_id")["code"].agg(" ".join)
     return (UNTYPED["id"][UNTYPED["code"] == true_code].map(said) == code).mean()
 
 
@@ -86,17 +93,17 @@ def test_an_institution_tells_apart_what_text_cannot(model, corpus, code):
 
 
 def test_predictions_name_their_class_and_reach_the_threshold(model, corpus):
-    said = model.predict(corpus, 0.6)
+    said = model.predict(corpus, "en", 0.6)
     assert (said["name"] == "name of " + said["code"]).all()
     assert 0.6 <= said["probability"].min() <= said["probability"].max() <= 1
 
 
 def test_only_papers_with_no_class_get_one(model, corpus):
-    assert set(model.predict(corpus, 0.1)["paper_id"]) == set(UNTYPED["id"])
+    assert set(model.predict(corpus, "en", 0.1)["paper_id"]) == set(UNTYPED["id"])
 
 
 def test_the_probabilities_of_papers_that_it_never_saw_hold(model, corpus):
-    said = model.predict(corpus, 0.5).merge(UNTYPED, left_on="paper_id", right_on="id", suffixes=("", " true"))
+    said = model.predict(corpus, "en", 0.5).merge(UNTYPED, left_on="paper_id", right_on="id", suffixes=("", " true"))
     right = [true.startswith(code) for code, true in zip(said["code"], said["code true"], strict=True)]
     assert said["probability"].mean() == pytest.approx(np.mean(right), abs=0.06)
 
@@ -141,7 +148,7 @@ def test_a_saved_model_says_the_same_of_a_paper_in_another_corpus(model, corpus,
 def test_nothing_to_predict_gives_an_empty_table(model, corpus):
     found = model.predict(corpus_from(TYPED[:5], terms=corpus.terms))
     assert found.empty
-    assert list(found) == ["paper_id", "concept_id", "code", "name", "probability"]
+    assert list(found) == ["paper_id", "concept_id", "code", "name", "probability", "why"]
 
 
 def test_a_newer_or_damaged_model_is_refused(model, tmp_path):

@@ -12,10 +12,10 @@ from litkg.export.corpus import corpus_of
 from litkg.model.keywords import scorer
 from litkg.model.keywords.calibration import Calibration, chances
 from litkg.model.keywords.evaluation import Ranking
+from litkg.model.keywords.fitting import Fitting
 from litkg.model.keywords.graph_model import choose_device
 from litkg.model.keywords.measuring import measure
 from litkg.model.keywords.model import KeywordModel
-from litkg.model.keywords.train import Fitting
 from litkg.model.nn.adam import Adam
 from litkg.text.spelling import keyword_key
 from tests.model.papers import SMALL, corpus_from, example_rows, facts_of, id_of, paper_id

@@ -4,10 +4,10 @@ import numpy as np
 
 from litkg.arrays import entries, entry_rows
 from litkg.model.data.split import Holdout
+from litkg.model.keywords.fitting import Fitting
 from litkg.model.keywords.graph_model import GraphModel
 from litkg.model.keywords.graph_steps import Stepper
 from litkg.model.keywords.measuring import measure
-from litkg.model.keywords.train import Fitting
 from tests.model.papers import SMALL, corpus_from, example_rows, id_of, paper_id
 
 

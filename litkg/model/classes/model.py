@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from litkg.arrays import Floats, Ints, blocks, empty, joined, row_lengths
 from litkg.errors import RunError
 from litkg.model.classes.calibration import Calibration
+from litkg.model.classes.explain import explain
 from litkg.model.classes.features import Bags
 from litkg.model.classes.scorer import PAPERS_AT_ONCE, ClassScorer
 from litkg.model.data.corpus import Corpus
@@ -54,19 +55,22 @@ class ClassModel:
         ]
         return joined(parts or [empty(0, len(scorer.classes))])
 
-    def predict(self, corpus: Corpus, min_probability: float = SURE) -> pd.DataFrame:
+    def predict(self, corpus: Corpus, language: str = "en", min_probability: float = SURE) -> pd.DataFrame:
         """The deepest classes that reach this probability, for the papers that have no class."""
-        found: list[tuple[Ints, Ints, Floats]] = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
+        found: list[tuple[Ints, Ints, Floats, np.ndarray]] = [
+            (np.empty(0, int), np.empty(0, int), np.empty(0), np.empty(0, object))
+        ]
         for scores in self.scorer.scores(Bags.of(corpus), np.flatnonzero(row_lengths(corpus.in_class) == 0)):
             guesses = self.scorer.guesses(scores)
             chances = self.calibration(guesses).round(6)
             said = guesses.deepest(chances >= min_probability)
-            found.append((scores.papers[guesses.papers[said]], guesses.classes[said], chances[said]))
-        papers, classes, chances = map(np.concatenate, zip(*found, strict=True))
+            why = explain(self.scorer, scores, guesses.papers[said], guesses.classes[said], language)
+            found.append((scores.papers[guesses.papers[said]], guesses.classes[said], chances[said], why))
+        papers, classes, chances, why = map(np.concatenate, zip(*found, strict=True))
         order = np.lexsort([classes, -chances, papers])
         table = self.scorer.classes.iloc[classes[order]][["id", "code", "name"]].rename(columns={"id": "concept_id"})
         table.insert(0, "paper_id", corpus.papers["id"].array[papers[order]])
-        return table.assign(probability=chances[order]).reset_index(drop=True)
+        return table.assign(probability=chances[order], why=pd.array(why[order], "str")).reset_index(drop=True)
 
     def save(self, folder: Path) -> None:
         """Write two files into a folder that exists."""

@@ -29,7 +29,10 @@ class Voters:
         kept = max(_PAPERS_PER_FEATURE_TIMES_VOTERS // len(papers), _FEWEST_PAPERS_PER_FEATURE)
         return cls(features, postings if exact or kept >= len(papers) else strongest(postings, kept), labels)
 
-    def votes(self, papers: csr_array) -> Floats:
-        """Each class's sum of squared cosines, for papers given as rows over `features`."""
-        similar = top_product(papers, self.postings, _NEIGHBOURS)
+    def nearest(self, papers: csr_array) -> csr_array:
+        """The cosines with the most similar voters, for papers given as rows over `features`."""
+        return top_product(papers, self.postings, _NEIGHBOURS)
+
+    def votes(self, similar: csr_array) -> Floats:
+        """Each class's sum of the squares of these cosines."""
         return np.asarray((with_values(similar, similar.data**2) @ self.labels).toarray())

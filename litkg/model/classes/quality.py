@@ -44,6 +44,6 @@ def neighbour_vote_quality(corpus: Corpus) -> ClassQuality:
     voters = Voters.of(bags, trained, labels[:, classes], exact=True)
     tie_break, ranks = 1e-6 * voters.labels.mean(axis=0), []
     for papers in blocks(held, _PAPERS_AT_ONCE):
-        votes = voters.votes(bags.onto(voters.features, bags.of_papers(papers)))
+        votes = voters.votes(voters.nearest(bags.onto(voters.features, bags.of_papers(papers))))
         ranks.append(first_ranks(corpus, papers, classes, votes + tie_break))
     return quality("nearest neighbours", np.concatenate(ranks))

@@ -31,6 +31,7 @@ class Scores:
     papers: Ints
     jmoi: Floats  # each row adds up to 1
     votes: Floats
+    similar: csr_array  # a column per voter
 
     @property
     def mixed(self) -> Floats:
@@ -71,8 +72,10 @@ class ClassScorer:
         discount = self.voters.labels.sum(axis=0) ** -_SIZE_DISCOUNT
         for block in blocks(papers, PAPERS_AT_ONCE):
             rows = bags.of_papers(block)
-            votes = self.voters.votes(bags.onto(self.voters.features, unit_rows(rows)))
-            yield Scores(block, self.shares(bags.onto(self.features, rows)), votes * discount)
+            similar = self.voters.nearest(bags.onto(self.voters.features, unit_rows(rows)))
+            yield Scores(
+                block, self.shares(bags.onto(self.features, rows)), self.voters.votes(similar) * discount, similar
+            )
 
     def likeliest(self, shares: Floats) -> csr_array:
         """The few largest shares of each paper, with a column for every class."""

@@ -35,10 +35,12 @@ class Corpus:
     text: Text  # passage 2i is the title of paper i, and 2i + 1 its abstract
     terms: Terms
     term_counts: csr_array  # a row per passage of `text`
-    keywords: pd.DataFrame  # id, name, key
+    keywords: pd.DataFrame  # id, name, key: those that an author gave or a review accepted
     keyword_text: Text
     has_keyword: csr_array
     accepted: csr_array  # the part of `has_keyword` that came from review
+    index_terms: pd.DataFrame  # id, name, key: those that an indexer gave. A term may be among `keywords` too
+    has_index_term: csr_array
     rejected: pd.DataFrame  # paper (a row number), keyword (an id)
     authors: pd.DataFrame  # id
     by_author: csr_array
@@ -71,9 +73,10 @@ class Corpus:
         return self.terms.weigh(self.term_counts[2 * papers])
 
     def part(self, start: int, stop: int) -> "Corpus":
-        """A range of the papers, with only their own keywords and authors."""
+        """A range of the papers, with only their own keywords, index terms and authors."""
         rows = np.arange(start, min(stop, len(self)))
         keywords, authors = np.unique(self.has_keyword[rows].indices), np.unique(self.by_author[rows].indices)
+        index_terms = np.unique(self.has_index_term[rows].indices)
         rejected = self.rejected[self.rejected["paper"].between(start, stop - 1)]
         return replace(
             self,
@@ -84,6 +87,8 @@ class Corpus:
             keyword_text=self.keyword_text.take(keywords).compact(),
             has_keyword=self.has_keyword[rows][:, keywords],
             accepted=self.accepted[rows][:, keywords],
+            index_terms=self.index_terms.iloc[index_terms].reset_index(drop=True),
+            has_index_term=self.has_index_term[rows][:, index_terms],
             rejected=rejected.assign(paper=rejected["paper"] - start),
             authors=self.authors.iloc[authors].reset_index(drop=True),
             by_author=self.by_author[rows][:, authors],

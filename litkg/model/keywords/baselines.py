@@ -7,12 +7,12 @@ from scipy.sparse import csr_array, eye_array
 
 from litkg.arrays import Floats, Ints, empty, entries, entry_rows, pair_keys
 from litkg.model.keywords.evaluation import DEPTH, Ranking
+from litkg.model.keywords.fitting import Fitting
 from litkg.model.keywords.graph_model import mention_rates
 from litkg.model.keywords.graph_scores import GraphScorer, GraphScores
 from litkg.model.keywords.graph_training import GraphFit
 from litkg.model.keywords.index import Mentions
 from litkg.model.keywords.respelling import WHOLE
-from litkg.model.keywords.train import Fitting
 
 
 def _ranking(fitting: Fitting, papers: Ints, keywords: Ints, scores: Floats) -> Ranking:

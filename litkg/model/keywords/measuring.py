@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from litkg.model.classes import neighbour_vote_quality
+from litkg.model.classes.quality import neighbour_vote_quality
 from litkg.model.keywords import baselines
 from litkg.model.keywords.evaluation import CASES, Ranking, calibration_bins, thresholds
+from litkg.model.keywords.fitting import Fitting, Judge
 from litkg.model.keywords.ranker import raw_scores
 from litkg.model.keywords.ranker.examples import Examples
-from litkg.model.keywords.train import Fitting, Judge
 from litkg.model.metrics.figures import Figures
 
 logger = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 
 from litkg.arrays import Floats, Ints, descending_order, places, row_lengths
 from litkg.errors import RunError
-from litkg.model.classes import ClassModel
+from litkg.model.classes.model import ClassModel
 from litkg.model.data.corpus import Corpus
 from litkg.model.keywords.block import Papers
 from litkg.model.keywords.calibration import Calibration

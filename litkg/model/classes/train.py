@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from litkg.arrays import Flags, Floats, entries
+from litkg.arrays import Flags, Floats, entries, joined
 from litkg.model.classes.calibration import Calibration, Guesses, calibration_error
 from litkg.model.classes.features import Bags, BagVectors
 from litkg.model.classes.model import SURE, ClassModel
@@ -15,6 +15,7 @@ from litkg.model.data.corpus import Corpus
 from litkg.model.nn.jmoi.graph import Kind
 from litkg.model.nn.jmoi.network import ConceptSpace, Jmoi
 from litkg.model.nn.jmoi.training import Plan, Term, train
+from litkg.model.options import ModelOptions
 
 _WIDTH = 64  # of instances; no wider one was better on papers
 _CONCEPT_LENGTH = 7.0  # concepts start far apart, or attention is slow to tell them apart
@@ -27,17 +28,19 @@ _EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 4, 100, 400
 _FOLDS = 5
 
 
-def fit_classes(corpus: Corpus, seed: int = 0) -> ClassModel:
+def train_class_model(corpus: Corpus, options: ModelOptions) -> ClassModel:
     """Raises TooLittleData, with the reason, when too few papers have a class."""
     trained, held = split_typed(corpus)
     bags = Bags.of(corpus)
     subset = TypedSubset.of(bags, trained)
     with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
+        torch.default_generator.manual_seed(options.seed)
         vectors, space = _train_jmoi(subset)
     scorer = ClassScorer(subset.features, vectors, space, Voters.of(bags, trained, subset.labels), subset.classes)
-    parts = [(each.jmoi, each.votes) for each in scorer.scores(bags, held)]
-    scores = Scores(held, *map(np.concatenate, zip(*parts, strict=True)))
+    jmoi, votes, similar = zip(
+        *((each.jmoi, each.votes, each.similar) for each in scorer.scores(bags, held)), strict=True
+    )
+    scores = Scores(held, np.concatenate(jmoi), np.concatenate(votes), joined(similar))
     guesses, stated = scorer.guesses(scores), subset.class_rows[scorer.stated]
     right = entries(memberships(corpus, held), guesses.papers, subset.class_rows[guesses.classes]) > 0
     error = _unseen_calibration_error(guesses, right)

@@ -1,0 +1,170 @@
+"""Fitting the keyword model.
+
+Some authors' edges are hidden, and everything that makes evidence is learnt from the rest. The hidden edges then teach
+the ranker, or stop and calibrate it, or test it. Last, the evidence is learnt again from all edges.
+"""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from litkg.arrays import Flags, Floats, pair_keys, row_lengths
+from litkg.errors import TooLittleData
+from litkg.model.classes.model import ClassModel
+from litkg.model.classes.train import train_class_model
+from litkg.model.data.corpus import Corpus
+from litkg.model.data.split import Holdout
+from litkg.model.keywords.block import Papers
+from litkg.model.keywords.calibration import Calibration
+from litkg.model.keywords.candidates import Candidates
+from litkg.model.keywords.evidence import Evidence
+from litkg.model.keywords.graph_model import PaperInputs, choose_device
+from litkg.model.keywords.graph_scores import GraphScorer
+from litkg.model.keywords.graph_training import GraphFit
+from litkg.model.keywords.index import Index
+from litkg.model.keywords.model import KeywordModel, Weights
+from litkg.model.keywords.phrase_model import PhraseModel
+from litkg.model.keywords.ranker import Ranker, raw_scores
+from litkg.model.keywords.ranker.examples import Examples
+from litkg.model.keywords.scorer import Candidacy, Scorer
+from litkg.model.keywords.spans import PhraseCounts
+from litkg.model.keywords.vocabulary import Vocabulary
+from litkg.model.options import ModelOptions
+from litkg.model.threads import both
+
+logger = logging.getLogger(__name__)
+
+LEAST_PAPERS = 100
+_LEAST_FOUND = 20
+_UNLIKELY_SHARE = 0.12
+_FEWEST_BARE, _MOST_BARE = 20, 256  # papers with no keywords that show how the last fit moved the scores
+
+
+@dataclass(frozen=True)
+class Judge:
+    """A ranker and its calibration."""
+
+    ranker: Ranker | None
+    calibration: Calibration
+
+    def chances(self, examples: Examples) -> Floats:
+        return self.calibration(raw_scores(self.ranker, examples.evidence), examples.papers, examples.has_keywords)
+
+
+class Fitting:
+    def __init__(self, corpus: Corpus, options: ModelOptions, dictionary: Sequence[str] = ()) -> None:
+        if (labelled := np.count_nonzero(row_lengths(corpus.has_keyword))) < LEAST_PAPERS:
+            raise TooLittleData(f"{labelled} papers have keywords, and learning takes at least {LEAST_PAPERS}")
+        self.corpus, self.options, self._dictionary = corpus, options, dictionary
+        self.device = choose_device(options.device)
+        self.holdout = Holdout.of(corpus)
+        if not len(corpus.terms) or not all(len(self.holdout.papers_of(role)) for role in ("test", "validation")):
+            raise TooLittleData("too few papers share words or have several keywords to hold any out for testing")
+        visible = self.holdout.visible
+        vocabulary = Vocabulary.of(visible, dictionary)
+        classes, phrase_model = both(
+            lambda: self._fit_classes(visible), lambda: self._phrase_model(visible, vocabulary)
+        )
+        self.classes, self.classes_skipped = classes
+        self._class_scores = self.classes.class_scores(visible) if self.classes else None
+
+        logger.info("training the graph model on %s papers with keywords (%s)", f"{labelled:,}", self.device.type)
+        self.papers, self.inputs = self._index(visible, vocabulary)
+        self.graph = GraphFit(
+            self.papers.index, self.inputs, self.holdout.answers_of("validation"), options, self.device
+        )
+        self.scorer = Scorer(self.papers.index, self._phrase_counts, phrase_model, self.graph.trained)
+
+    def _fit_classes(self, corpus: Corpus) -> tuple[ClassModel | None, str | None]:
+        try:
+            return train_class_model(corpus, self.options), None
+        except TooLittleData as reason:
+            return None, str(reason)
+
+    def _index(self, corpus: Corpus, vocabulary: Vocabulary) -> tuple[Papers, PaperInputs]:
+        index, mentions = Index.of(corpus, vocabulary, self._class_scores)
+        papers = Papers.of(corpus, index, self._class_scores)
+        return papers, papers.inputs(mentions)
+
+    @cached_property
+    def _phrase_counts(self) -> PhraseCounts:
+        return PhraseCounts.of(self.corpus.text)
+
+    def _phrase_model(self, corpus: Corpus, vocabulary: Vocabulary) -> PhraseModel:
+        return PhraseModel.fit(corpus, vocabulary, self._phrase_counts, self.options.seed)
+
+    @cached_property
+    def _graph_scorer(self) -> GraphScorer:
+        return GraphScorer(self.scorer.graph, self.scorer.index, self.device)
+
+    def examples(self, role: str, with_graph: bool = True) -> Examples:
+        """The candidates of one role's papers. Those for testing are complete; the others are thinned."""
+
+        def of_block(candidates: Candidates) -> Examples:
+            evidence, papers = Evidence.of(candidates), candidates.block.rows[candidates.papers]
+            keys = pair_keys(papers, candidates.hashes)
+            right = self.holdout.is_answer(keys)
+            unlikely = _unlikely(evidence) & ~right & (role != "test")
+            random = np.random.default_rng([self.options.seed, candidates.block.rows[0]])
+            kept = ~unlikely | (random.random(len(right)) < _UNLIKELY_SHARE)
+            weights = np.where(unlikely, 1 / _UNLIKELY_SHARE, 1)
+            return Examples(evidence.rows(kept), papers[kept], keys[kept], right[kept], weights[kept])
+
+        candidacy = Candidacy(self.scorer, self._graph_scorer if with_graph else None, self.papers)
+        return Examples.joined(candidacy.map(of_block, self.holdout.papers_of(role)))
+
+    def judge(self, with_ranker: bool, with_graph: bool = True) -> Judge:
+        validation, ranker = self.examples("validation", with_graph), None
+        if with_ranker:
+            logger.info("fitting the ranker")
+            examples = self.examples("ranker", with_graph)
+            if examples.right.sum() < _LEAST_FOUND or not len(validation.right):
+                raise TooLittleData(
+                    "hardly any keyword is in its paper's text or on another paper, so none can be predicted"
+                )
+            ranker = Ranker.fit(examples, validation, self.options.seed)
+        scores = raw_scores(ranker, validation.evidence)
+        return Judge(
+            ranker,
+            Calibration.fit(
+                scores,
+                validation.papers,
+                validation.has_keywords,
+                validation.right,
+                validation.weights,
+                nearly_right=with_ranker,
+            ),
+        )
+
+    def final(self, judge: Judge) -> KeywordModel:
+        logger.info("learning from the held-out edges too")
+        vocabulary = Vocabulary.of(self.corpus, self._dictionary)
+        papers, inputs = self._index(self.corpus, vocabulary)
+        graph, phrase_model = both(
+            lambda: self.graph.on_all(papers.index, inputs), lambda: self._phrase_model(self.corpus, vocabulary)
+        )
+        scorer = Scorer(papers.index, self._phrase_counts, phrase_model, graph)
+        weights = Weights(self.corpus.terms, scorer, judge.ranker, self._recalibrated(judge, scorer, papers))
+        return KeywordModel(weights, self.classes, self.options.device)
+
+    def _recalibrated(self, judge: Judge, scorer: Scorer, papers: Papers) -> Calibration:
+        bare = np.flatnonzero(row_lengths(self.corpus.has_keyword) == 0)[:_MOST_BARE]
+        if len(bare) < _FEWEST_BARE:
+            return judge.calibration
+
+        def scores(candidacy: Candidacy) -> Floats:
+            return np.concatenate(candidacy.map(lambda found: raw_scores(judge.ranker, Evidence.of(found)), bare))
+
+        before = Candidacy(self.scorer, self._graph_scorer, self.papers)
+        after = Candidacy(scorer, GraphScorer(scorer.graph, scorer.index, self.device), papers)
+        return judge.calibration.after_refit(*both(lambda: scores(before), lambda: scores(after)))
+
+
+def _unlikely(evidence: Evidence) -> Flags:
+    likely = (evidence["wording.place"] < 8) | (evidence["similar_papers.place"] < 3)
+    if "graph_model.place" in evidence.names:
+        likely |= evidence["graph_model.place"] < 8
+    return ~likely
