@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from litkg.store.schema import Schema
+
 if TYPE_CHECKING:
     import pyarrow as pa
 
@@ -10,7 +12,7 @@ T = TypeVar("T")
 Row = dict[str, Any]
 Parameters = Mapping[str, Any]
 Result = tuple[list[str], Sequence[Sequence[Any]]]  # column names and rows
-Run = Callable[[str, Parameters], Result]
+Execute = Callable[[str, Parameters], Result]
 Batch = Mapping[str, Sequence[Row]]  # rows by label or edge type
 Wanted = Mapping[str, Sequence[str]]  # property names by label or edge type
 
@@ -21,6 +23,7 @@ class Cursor(Protocol):
     """An open write transaction."""
 
     kind: str
+    schema: Schema
 
     def run(self, cypher: str, parameters: Parameters) -> Result: ...
 
@@ -31,11 +34,13 @@ class Cursor(Protocol):
 
 class Backend(Protocol):
     kind: str  # "neo4j" or "embedded"
+    schema: Schema
     now: str  # Cypher for the database's clock in milliseconds, so that machines need not agree on the time
 
-    def has_schema(self) -> bool: ...
+    def is_set_up(self) -> bool: ...
 
-    def set_up(self) -> None: ...
+    def set_up(self) -> None:
+        """Add the tables, columns, constraints and indexes that the schema has and the database lacks."""
 
     def read(self, cypher: str, parameters: Parameters) -> Result: ...
 

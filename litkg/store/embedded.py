@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from litkg.errors import StoreBusy, StoreError
 from litkg.store.backend import MISSING_END, Batch, Cursor, Parameters, Result, Row, T, Wanted, one_line
-from litkg.store.schema import EDGES, NODES, own_edges, owned
+from litkg.store.schema import STANDARD, Schema
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -42,10 +42,10 @@ def _execute(connection: ladybug.Connection, cypher: str, parameters: Parameters
 
 
 @contextmanager
-def _transaction(connection: ladybug.Connection, mode: str = "") -> Iterator["EmbeddedCursor"]:
+def _transaction(connection: ladybug.Connection, schema: Schema, mode: str = "") -> Iterator["EmbeddedCursor"]:
     connection.execute(f"BEGIN TRANSACTION {mode}")
     try:
-        yield EmbeddedCursor(connection)
+        yield EmbeddedCursor(connection, schema)
     except BaseException:
         with suppress(RuntimeError):  # most errors roll back by themselves
             connection.execute("ROLLBACK")
@@ -56,7 +56,8 @@ def _transaction(connection: ladybug.Connection, mode: str = "") -> Iterator["Em
 class EmbeddedCursor:
     kind = "embedded"
 
-    def __init__(self, connection: ladybug.Connection) -> None:
+    def __init__(self, connection: ladybug.Connection, schema: Schema) -> None:
+        self.schema = schema
         self._connection = connection
         self.repeat_seconds = 0.0  # the sorting that a second commit of as many edges to the same nodes would take
 
@@ -72,10 +73,10 @@ class EmbeddedCursor:
         # Not COPY, which in Ladybug 0.22 bypasses the log: a crash just after the commit loses the copied rows and
         # keeps the rest of the transaction, and rolling back a COPY of nodes damages the table's index for good.
         for label, rows in nodes.items():
-            names = ["id", *NODES[label].properties]
+            names = ["id", *self.schema.nodes[label].properties]
             self._load(label, rows, names, f"CREATE (:{label} {_property_map(names)})")
         for kind, rows in edges.items():
-            edge = EDGES[kind]
+            edge = self.schema.edges[kind]
             # Two MATCH clauses are two joins. One with both patterns would try every pair of nodes.
             ends = f"MATCH (a:{edge.start} {{id: new_start}}) MATCH (b:{edge.end} {{id: new_end}})"
             cypher = f"{ends} CREATE (a)-[:{kind} {_property_map(edge.properties)}]->(b) RETURN count(*)"
@@ -93,12 +94,27 @@ class EmbeddedCursor:
         """Run Cypher for each row, whose values are the variables `new_<name>`."""
         from litkg.store.tables import from_rows
 
-        table = from_rows(kind, rows, names).rename_columns([f"new_{name}" for name in names])
+        table = from_rows(self.schema, kind, rows, names).rename_columns([f"new_{name}" for name in names])
         return self.run(f"LOAD FROM $rows {cypher}", {"rows": table})
 
 
 def _property_map(names: Iterable[str]) -> str:
     return "{" + ", ".join(f"`{name}`: new_{name}" for name in names) + "}"
+
+
+def _definitions(cursor: Cursor) -> Iterator[str]:
+    """The statements that add the tables and columns that the schema has and the file lacks."""
+    schema = cursor.schema
+    heads = {label: f"NODE TABLE {label}(id STRING PRIMARY KEY" for label in schema.nodes}
+    heads |= {kind: f"REL TABLE {kind}(FROM {edge.start} TO {edge.end}" for kind, edge in schema.edges.items()}
+    tables = {name for (name,) in cursor.run("CALL show_tables() RETURN name", {})[1]}
+    for kind, head in heads.items():
+        columns = {name: f"`{name}` {column_type}" for name, column_type in schema.properties(kind).items()}
+        if kind not in tables:
+            yield f"CREATE {', '.join([head, *columns.values()])})"
+        else:
+            present = {name for (name,) in cursor.run(f"CALL table_info('{kind}') RETURN name", {})[1]}
+            yield from (f"ALTER TABLE {kind} ADD {column}" for name, column in columns.items() if name not in present)
 
 
 class EmbeddedBackend:
@@ -107,43 +123,41 @@ class EmbeddedBackend:
     kind = EmbeddedCursor.kind
     now = "to_epoch_ms(current_timestamp())"
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, schema: Schema = STANDARD) -> None:
+        self.schema = schema
         self._path = path
         self._turn = threading.RLock()
         self._file_lock = FileLock(path.with_suffix(".lock"), thread_local=False)
         self._reader: ladybug.Connection | None = None
         self._last_used = self._commit_seconds = self._checkpoint_seconds = 0.0
 
-    def has_schema(self) -> bool:
+    def is_set_up(self) -> bool:
         return self._path.exists() and bool(
             self.read("CALL show_tables() WHERE name = 'LitkgState' RETURN name", {})[1]
         )
 
     def set_up(self) -> None:
-        def create_tables(cursor: Cursor) -> None:
-            for label, node in NODES.items():
-                columns = "".join(f", `{name}` {kind}" for name, kind in node.properties.items())
-                cursor.run(f"CREATE NODE TABLE IF NOT EXISTS {label}(id STRING PRIMARY KEY{columns})", {})
-            for kind, edge in EDGES.items():
-                columns = "".join(f", `{name}` {kind}" for name, kind in edge.properties.items())
-                cursor.run(f"CREATE REL TABLE IF NOT EXISTS {kind}(FROM {edge.start} TO {edge.end}{columns})", {})
-
-        self.write(create_tables, "")
+        with self._opened() as reader:
+            with _transaction(reader, self.schema, "READ ONLY") as cursor:
+                missing = list(_definitions(cursor))
+            if missing:
+                self.write(lambda cursor: [cursor.run(statement, {}) for statement in missing], "")
+                reader.execute("CHECKPOINT")
 
     def read(self, cypher: str, parameters: Parameters) -> Result:
-        with self._opened() as reader, _transaction(reader, "READ ONLY") as cursor:
+        with self._opened() as reader, _transaction(reader, self.schema, "READ ONLY") as cursor:
             return cursor.run(cypher, parameters)
 
     def read_tables(self, nodes: Wanted, edges: Wanted) -> dict[str, "pa.Table"]:
         tables = {}
-        with self._opened() as reader, _transaction(reader, "READ ONLY") as cursor:
+        with self._opened() as reader, _transaction(reader, self.schema, "READ ONLY") as cursor:
             for label, names in nodes.items():
                 values = "".join(f", n.`{name}`" for name in names)
-                table = cursor.table(f"MATCH (n:{label}) WHERE {owned('n', label)} RETURN n.id{values}")
+                table = cursor.table(f"MATCH (n:{label}) WHERE {self.schema.owned('n', label)} RETURN n.id{values}")
                 tables[label] = table.rename_columns(["id", *names])
             for kind, names in edges.items():
                 values = "".join(f", e.`{name}`" for name in names)
-                table = cursor.table(f"{own_edges(kind)} RETURN a.id, b.id{values}")
+                table = cursor.table(f"{self.schema.own_edges(kind)} RETURN a.id, b.id{values}")
                 tables[kind] = table.rename_columns(["start", "end", *names])
         return tables
 
@@ -153,7 +167,7 @@ class EmbeddedBackend:
             raise StoreError(f"cannot write {self._path}: its disk is full")
         # A connection of its own, because a connection keeps every table that it was given as a parameter.
         with self._opened() as reader, ladybug.Connection(reader.database) as writer:
-            with _transaction(writer) as cursor:
+            with _transaction(writer, self.schema) as cursor:
                 result = work(cursor)
                 worked = time.monotonic()
             self._checkpoint_if_due(writer, time.monotonic() - worked, cursor.repeat_seconds)

@@ -1,6 +1,7 @@
 """The one interface to a graph: reads, and writes in transactions. Rows are dicts; edges have `start` and `end`."""
 
 import json
+import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -9,62 +10,68 @@ from typing import TYPE_CHECKING, Any
 from litkg.errors import StoreBusy, StoreError, StoreUnavailable
 from litkg.store.backend import Backend, Batch, Cursor, Parameters, Result, Row, T, Wanted, as_rows
 from litkg.store.lease import Lease, current_writer
-from litkg.store.schema import EDGES, NODES, VARIABLES, edges_from, own_edges, owned
+from litkg.store.schema import VARIABLES, Schema
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def _own_ids(label: str, ids: Iterable[str]) -> list[str]:
-    prefix = NODES[label].prefix
-    return [node for node in dict.fromkeys(ids) if node.startswith(prefix)]
 
 
 class Reader(ABC):
     """What a store and a transaction can both read. Only `read` sees other people's nodes."""
 
     kind: str  # "neo4j" or "embedded"
+    schema: Schema
 
     @abstractmethod
     def _ask(self, cypher: str, parameters: Parameters) -> Result: ...
 
     def read(self, cypher: str, params: Parameters | None = None) -> list[Row]:
+        """The rows of one of litkg's own statements, each as a dict by column name."""
         return as_rows(self._ask(cypher, params or {}))
 
+    def fetch(self, cypher: str, params: Parameters | None = None) -> Result:
+        """The column names and rows of one of litkg's own statements, such as a named query."""
+        return self._ask(cypher, params or {})
+
+    def revision(self) -> str:
+        """A token that changes whenever a transaction of litkg's changes nodes or edges. `set_state` does not count."""
+        return str(self.state("revision") or "")
+
     def nodes(self, label: str, ids: Iterable[str] | None = None, properties: Iterable[str] | None = None) -> list[Row]:
-        names = dict.fromkeys(["id", *(NODES[label].properties if properties is None else properties)])
+        names = dict.fromkeys(["id", *(self.schema.nodes[label].properties if properties is None else properties)])
         values = ", ".join(f"n.`{name}` AS `{name}`" for name in names)
         if ids is None:
-            return self.read(f"MATCH (n:{label}) WHERE {owned('n', label)} RETURN {values}")
+            return self.read(f"MATCH (n:{label}) WHERE {self.schema.owned('n', label)} RETURN {values}")
         return self._for_each(label, ids, f"MATCH (n:{label} {{id: wanted}}) RETURN {values}")
 
     def edges(self, kind: str, starts: Iterable[str] | None = None, ends: Iterable[str] | None = None) -> list[Row]:
         """All edges of a type, or those that leave `starts`, or those that reach `ends`."""
-        edge = EDGES[kind]
+        edge = self.schema.edges[kind]
         values = "a.id AS `start`, b.id AS `end`" + "".join(f", e.`{name}` AS `{name}`" for name in edge.properties)
         if starts is not None:
             return self._for_each(edge.start, starts, f"{self._edges_at(kind, 'start', 'wanted')} RETURN {values}")
         if ends is not None:
             return self._for_each(edge.end, ends, f"{self._edges_at(kind, 'end', 'wanted')} RETURN {values}")
-        return self.read(f"{own_edges(kind)} RETURN {values}")
+        return self.read(f"{self.schema.own_edges(kind)} RETURN {values}")
 
     def annotated(self, label: str, ids: Iterable[str]) -> set[str]:
         """Those of the nodes on which someone else has set a property."""
-        own = {"id", "_ID", "_LABEL", *NODES[label].properties}  # Ladybug adds the two in capitals
+        own = {"id", "_ID", "_LABEL", *self.schema.nodes[label].properties}  # Ladybug adds the two in capitals
         found = (row["n"] for row in self._for_each(label, ids, f"MATCH (n:{label} {{id: wanted}}) RETURN n"))
         return {node["id"] for node in found if any(node[name] is not None for name in node.keys() - own)}
 
     def state(self, name: str) -> Any:
         """The JSON document stored under a name, or None."""
-        found = self.nodes("LitkgState", [NODES["LitkgState"].prefix + name])
+        found = self.nodes("LitkgState", [self.schema.nodes["LitkgState"].prefix + name])
         return json.loads(found[0]["json"]) if found else None
 
     def _edges_at(self, kind: str, side: str, node_id: str) -> str:
-        node = f"({VARIABLES[side]}:{getattr(EDGES[kind], side)} {{id: {node_id}}})"
-        return f"MATCH {node} {edges_from(kind, side, self.kind == 'neo4j')}"
+        node = f"({VARIABLES[side]}:{getattr(self.schema.edges[kind], side)} {{id: {node_id}}})"
+        return f"MATCH {node} {self.schema.edges_from(kind, side, self.kind == 'neo4j')}"
 
     def _for_each(self, label: str, ids: Iterable[str], cypher: str) -> list[Row]:
-        own = _own_ids(label, ids)
+        prefix = self.schema.nodes[label].prefix
+        own = [node for node in dict.fromkeys(ids) if node.startswith(prefix)]
         return self.read(f"UNWIND $ids AS wanted {cypher}", {"ids": own}) if own else []
 
 
@@ -72,17 +79,27 @@ class Transaction(Reader):
     def __init__(self, cursor: Cursor) -> None:
         self._cursor = cursor
         self.kind = cursor.kind
+        self.schema = cursor.schema
+        self.changed = False  # whether it may have changed a node or an edge
 
     def _ask(self, cypher: str, parameters: Parameters) -> Result:
         return self._cursor.run(cypher, parameters)
 
-    run = Reader.read
+    def run(self, cypher: str, params: Parameters | None = None) -> list[Row]:
+        """Run one of litkg's own statements that changes nodes or edges."""
+        self.changed = True
+        return self.read(cypher, params)
+
+    def query(self, cypher: str, params: Parameters) -> Result:
+        """Run one statement of a user's."""
+        self.changed = True
+        return self._cursor.run(cypher, params)
 
     def create_graph(self, nodes: Batch, edges: Batch) -> None:
         """Create nodes whose ids are new, and edges between nodes that then exist. Much faster than one by one."""
-        self._cursor.create(
-            {label: rows for label, rows in nodes.items() if rows}, {kind: rows for kind, rows in edges.items() if rows}
-        )
+        nodes, edges = ({kind: rows for kind, rows in batch.items() if rows} for batch in (nodes, edges))
+        self.changed |= bool(nodes or edges)
+        self._cursor.create(nodes, edges)
 
     def create_nodes(self, label: str, rows: Sequence[Row]) -> None:
         self.create_graph({label: rows}, {})
@@ -93,27 +110,33 @@ class Transaction(Reader):
     def update_nodes(self, label: str, rows: Sequence[Row]) -> None:
         """Set the properties that the rows give, and leave the others."""
         if rows:
+            self.changed = True
             self._cursor.update(label, rows)
 
     def delete_edges(self, kind: str, rows: Sequence[Row]) -> None:
-        near, far = EDGES[kind].narrow_side, EDGES[kind].wide_side
+        near, far = self.schema.edges[kind].narrow_side, self.schema.edges[kind].wide_side
         if pairs := [{"near": row[near], "far": row[far]} for row in rows]:
             match = self._edges_at(kind, near, "pair.near")
             self.run(f"UNWIND $pairs AS pair {match} AND {VARIABLES[far]}.id = pair.far DELETE e", {"pairs": pairs})
 
     def delete_edges_at(self, kind: str, side: str, ids: Iterable[str]) -> None:
         """Delete the edges whose `side`, "start" or "end", is one of these nodes."""
-        self._for_each(getattr(EDGES[kind], side), ids, f"{self._edges_at(kind, side, 'wanted')} DELETE e")
+        self._delete(getattr(self.schema.edges[kind], side), ids, f"{self._edges_at(kind, side, 'wanted')} DELETE e")
 
     def delete_unused(self, label: str, ids: Iterable[str]) -> None:
         """Delete those of the nodes that have no edge at all."""
-        self._for_each(label, ids, f"MATCH (n:{label} {{id: wanted}}) WHERE NOT EXISTS {{ MATCH (n)--() }} DELETE n")
+        self._delete(label, ids, f"MATCH (n:{label} {{id: wanted}}) WHERE NOT EXISTS {{ MATCH (n)--() }} DELETE n")
 
     def set_state(self, name: str, value: Any) -> None:
-        self.run(
+        self._ask(
             "MERGE (n:LitkgState {id: $id}) SET n.json = $json",
-            {"id": NODES["LitkgState"].prefix + name, "json": json.dumps(value, ensure_ascii=False)},
+            {"id": self.schema.nodes["LitkgState"].prefix + name, "json": json.dumps(value, ensure_ascii=False)},
         )
+
+    def _delete(self, label: str, ids: Iterable[str], cypher: str) -> None:
+        wanted = list(ids)
+        self.changed |= bool(wanted)
+        self._for_each(label, wanted, cypher)
 
 
 class Store(Reader):
@@ -122,6 +145,7 @@ class Store(Reader):
     def __init__(self, backend: Backend, name: str, home: Path) -> None:
         self.backend = backend
         self.kind = backend.kind
+        self.schema = backend.schema
         self.name = name
         self.home = home
         self.graph_id = ""
@@ -137,7 +161,10 @@ class Store(Reader):
             raise StoreError("the store was opened for reading only")
 
         def checked(cursor: Cursor) -> T:
-            result = work(Transaction(cursor))
+            tx = Transaction(cursor)
+            result = work(tx)
+            if tx.changed:
+                tx.set_state("revision", secrets.token_hex(8))
             # Last, so that a long or stalled transaction does not hold the lease's lock.
             lease.check(cursor)
             return result
@@ -153,7 +180,7 @@ class Store(Reader):
     def query(self, cypher: str, params: Parameters | None = None, write: bool = False) -> tuple[list[str], list[Any]]:
         """One statement of a user's, as column names and rows."""
         given = params or {}
-        columns, rows = self.write(lambda tx: tx._ask(cypher, given)) if write else self._ask(cypher, given)
+        columns, rows = self.write(lambda tx: tx.query(cypher, given)) if write else self._ask(cypher, given)
         return columns, [list(row) for row in rows]
 
     def tables(self, nodes: Wanted, edges: Wanted) -> dict[str, "pd.DataFrame"]:
@@ -162,10 +189,12 @@ class Store(Reader):
 
     def counts(self) -> dict[str, int]:
         """How many nodes and edges litkg has of each kind, without its bookkeeping."""
-        public = [label for label in NODES if not label.startswith("Litkg")]
-        matches = {label: f"MATCH (n:{label}) WHERE {owned('n', label)}" for label in public}
+        public = [label for label in self.schema.nodes if not label.startswith("Litkg")]
+        matches = {label: f"MATCH (n:{label}) WHERE {self.schema.owned('n', label)}" for label in public}
         matches |= {
-            kind: own_edges(kind) for kind, edge in EDGES.items() if edge.start in public and edge.end in public
+            kind: self.schema.own_edges(kind)
+            for kind, edge in self.schema.edges.items()
+            if edge.start in public and edge.end in public
         }
         return {kind: self.read(f"{match} RETURN count(*) AS n")[0]["n"] for kind, match in matches.items()}
 

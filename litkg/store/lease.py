@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from litkg.errors import StoreBusy, StoreError
-from litkg.store.backend import Backend, Cursor, Result, Row, Run, as_rows
+from litkg.store.backend import Backend, Cursor, Execute, Result, Row, as_rows
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +89,7 @@ class Lease:
         cursor.run(f"MATCH {NODE} SET lease.renewed = {self._backend.now}", {})
         self.confirm(cursor.run)
 
-    def confirm(self, run: Run) -> None:
+    def confirm(self, run: Execute) -> None:
         if [row[0] for row in run(f"MATCH {NODE} RETURN lease.holder", {})[1]] != [self.holder]:
             raise StoreBusy("this run stalled and another took over the writer's lease, so it writes no more")
 

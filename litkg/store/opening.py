@@ -5,14 +5,15 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
+from typing import Any
 
-from litkg.errors import StoreError
+from litkg import versions
 from litkg.settings import Settings
 from litkg.store.backend import Backend
 from litkg.store.graph import Store
 from litkg.store.home import NoGraph, check_home, embedded_path, remember, store_name
 from litkg.store.lease import Lease
-from litkg.store.schema import FORMAT
+from litkg.store.migrations import is_outdated, make_readable, migrate
 
 # The store whose lease the calling code holds, so that the stages of a flow share it.
 _writing: ContextVar[Store | None] = ContextVar("writing", default=None)
@@ -35,17 +36,22 @@ def open_store(
         return
     with ExitStack() as stack:
         store = Store(backend or stack.enter_context(closing(connect(settings))), name, home)
-        graph_id = _graph_id(store)
-        check_home(settings, graph_id)
-        if graph_id is None:
+        graph = store.state("graph") if store.backend.is_set_up() else None
+        check_home(settings, graph and graph["id"])
+        if graph is None:
             if not create:
                 raise NoGraph(f"there is no graph yet ({name}): start with `litkg enrich FILE` or `litkg ingest FILE`")
-            graph_id = _start_graph(store, settings.lease_seconds)
-        store.graph_id = graph_id
+            graph = _start_graph(store, settings.lease_seconds)
+        versions.GRAPH.check(graph["format"], f"the graph ({name})")
+        store.graph_id = graph["id"]
         if write or home.is_dir():  # a mere query leaves no folder behind
-            remember(settings, graph_id)
+            remember(settings, store.graph_id)
+        if is_outdated(graph):
+            make_readable(store)
         if write:
             store.lease = stack.enter_context(Lease(store.backend, home, settings.lease_seconds))
+            if is_outdated(graph):
+                migrate(store)
             _writing.set(store)
             stack.callback(_writing.set, outer)
         yield store
@@ -61,19 +67,10 @@ def connect(settings: Settings) -> Backend:
     return embedded_backend(embedded_path(settings))
 
 
-def _graph_id(store: Store) -> str | None:
-    graph = store.state("graph") if store.backend.has_schema() else None
-    if graph and graph["format"] > FORMAT:
-        raise StoreError(
-            f"the graph ({store.name}) has format {graph['format']}, and this litkg reads up to {FORMAT}: upgrade litkg"
-        )
-    return str(graph["id"]) if graph else None
-
-
-def _start_graph(store: Store, lease_seconds: float) -> str:
+def _start_graph(store: Store, lease_seconds: float) -> dict[str, Any]:
     store.backend.set_up()
     founder = copy.copy(store)
     with Lease(store.backend, store.home, lease_seconds) as founder.lease:
-        graph = store.state("graph") or {"id": str(uuid.uuid4()), "format": FORMAT}
+        graph = store.state("graph") or {"id": str(uuid.uuid4()), "format": versions.GRAPH.version}
         founder.write(lambda tx: tx.set_state("graph", graph))
-    return str(graph["id"])
+    return graph

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from litkg.store.backend import Row
 from litkg.store.graph import Reader
-from litkg.store.schema import owned
 
 
 def nodes_with(reader: Reader, label: str, name: str, values: Iterable[str], properties: Iterable[str]) -> list[Row]:
@@ -15,7 +14,7 @@ def nodes_with(reader: Reader, label: str, name: str, values: Iterable[str], pro
         return []
     # Unless told, Neo4j walks all ids. The embedded store scans whatever this returns, so it returns ids only.
     hint = f"USING INDEX SEEK n:{label}(`{name}`)" if reader.kind == "neo4j" else ""
-    match = f"MATCH (n:{label}) {hint} WHERE n.`{name}` = wanted AND {owned('n', label)}"
+    match = f"MATCH (n:{label}) {hint} WHERE n.`{name}` = wanted AND {reader.schema.owned('n', label)}"
     found = reader.read(f"UNWIND $wanted AS wanted {match} RETURN n.id AS id", {"wanted": wanted})
     return reader.nodes(label, [node["id"] for node in found], properties)
 
@@ -25,7 +24,7 @@ def current_ids(reader: Reader, label: str, ids: Iterable[str]) -> dict[str, str
     wanted = set(ids)
     found = {node["id"]: node["id"] for node in reader.nodes(label, wanted, [])}
     if len(found) < len(wanted):
-        merged = f"MATCH (n:{label}) WHERE n.aliases IS NOT NULL AND {owned('n', label)}"
+        merged = f"MATCH (n:{label}) WHERE n.aliases IS NOT NULL AND {reader.schema.owned('n', label)}"
         for node in reader.read(f"{merged} RETURN n.id AS id, n.aliases AS aliases"):
             found |= dict.fromkeys(wanted.intersection(node["aliases"]), node["id"])
     return found

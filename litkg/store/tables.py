@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from litkg.store.schema import EDGES, NODES, Type
+from litkg.store.schema import Schema, Type
 
 _ARROW: dict[Type, Any] = {
     "STRING": pa.string(),
@@ -15,11 +15,11 @@ _ARROW: dict[Type, Any] = {
 }
 
 
-def arrow_schema(kind: str, columns: Iterable[str]) -> pa.Schema:
+def arrow_schema(schema: Schema, kind: str, columns: Iterable[str]) -> pa.Schema:
     """The types of some columns of a label or an edge type."""
-    types = (NODES[kind] if kind in NODES else EDGES[kind]).properties
+    types = schema.properties(kind)
     return pa.schema((name, _ARROW["STRING" if name in ("id", "start", "end") else types[name]]) for name in columns)
 
 
-def from_rows(kind: str, rows: Sequence[dict[str, Any]], columns: Iterable[str]) -> pa.Table:
-    return pa.Table.from_pylist(list(rows), schema=arrow_schema(kind, columns))
+def from_rows(schema: Schema, kind: str, rows: Sequence[dict[str, Any]], columns: Iterable[str]) -> pa.Table:
+    return pa.Table.from_pylist(list(rows), schema=arrow_schema(schema, kind, columns))

@@ -48,11 +48,28 @@ def filled(store):
 def test_counts(filled):
     nodes = {"Paper": 2, "Keyword": 3, "Author": 1, "Institution": 2, "Concept": 2}
     single = ["PREDICTED_KEYWORD", "REJECTED_KEYWORD", "WROTE", "PART_OF", "INSTANCE_OF", "SUBCLASS_OF"]
-    assert filled.counts() == nodes | dict.fromkeys(single, 1) | {
+    assert filled.counts() == nodes | dict.fromkeys(filled.schema.edges, 0) | dict.fromkeys(single, 1) | {
         "HAS_KEYWORD": 2,
         "PUBLISHED": 2,
-        "PREDICTED_CLASS": 0,
     }
+
+
+def test_the_revision_follows_nodes_and_edges_only(filled):
+    def after(work):
+        filled.write(work)
+        return filled.revision()
+
+    first = filled.revision()
+    assert after(lambda tx: (tx.set_state("x", 1), tx.create_graph({"Paper": []}, {}), tx.nodes("Paper"))) == first
+    changes = [
+        lambda tx: tx.create_edges("BROADER", [edge("lkk_a", "lkk_b")]),
+        lambda tx: tx.update_nodes("Paper", [{"id": "lkp_1", "authors": "A; B"}]),
+        lambda tx: tx.delete_edges("BROADER", [edge("lkk_a", "lkk_b")]),
+        lambda tx: tx.delete_edges_at("REJECTED_KEYWORD", "end", ["lkk_c"]),
+        lambda tx: tx.delete_unused("Keyword", ["lkk_c"]),
+        lambda tx: tx.query("MATCH (p:Paper) SET p.year = 1999", {}),
+    ]
+    assert len({first, *map(after, changes)}) == 7
 
 
 def test_facts_are_sorted_tables_without_predictions(filled):

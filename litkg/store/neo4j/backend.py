@@ -13,7 +13,7 @@ from litkg.settings import Settings
 from litkg.store.backend import Batch, Cursor, Parameters, Result, Row, T, Wanted, one_line
 from litkg.store.home import store_name
 from litkg.store.neo4j.writes import create
-from litkg.store.schema import NODES
+from litkg.store.schema import STANDARD, Schema
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -37,14 +37,15 @@ def _fetch(result: neo4j.Result) -> Result:
 class ServerCursor:
     kind = "neo4j"
 
-    def __init__(self, transaction: neo4j.ManagedTransaction) -> None:
+    def __init__(self, transaction: neo4j.ManagedTransaction, schema: Schema) -> None:
+        self.schema = schema
         self._transaction = transaction
 
     def run(self, cypher: str, parameters: Parameters) -> Result:
         return _fetch(self._transaction.run(cypher, dict(parameters)))
 
     def create(self, nodes: Batch, edges: Batch) -> None:
-        create(self.run, nodes, edges)
+        create(self.run, self.schema, nodes, edges)
 
     def update(self, label: str, rows: Sequence[Row]) -> None:
         self.run(f"UNWIND $rows AS row MATCH (n:{label} {{id: row.id}}) SET n += row", {"rows": rows})
@@ -54,7 +55,8 @@ class ServerBackend:
     kind = ServerCursor.kind
     now = "timestamp()"
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, schema: Schema = STANDARD) -> None:
+        self.schema = schema
         self._name = store_name(settings)
         self._database = settings.neo4j_database
         self._username = settings.neo4j_username
@@ -74,11 +76,11 @@ class ServerBackend:
         except (exceptions.ConfigurationError, ValueError) as error:
             raise InputError(_BAD_URI) from error
 
-    def has_schema(self) -> bool:
+    def is_set_up(self) -> bool:
         return True
 
     def set_up(self) -> None:
-        for label, node in NODES.items():
+        for label, node in self.schema.nodes.items():
             name = f"litkg_{label.removeprefix('Litkg').lower()}"
             indexed = list(node.indexed)
             try:
@@ -103,12 +105,12 @@ class ServerBackend:
     def read_tables(self, nodes: Wanted, edges: Wanted) -> dict[str, "pa.Table"]:
         from litkg.store.neo4j.reads import read_tables
 
-        return read_tables(self.read, nodes, edges)
+        return read_tables(self.read, self.schema, nodes, edges)
 
     def write(self, work: Callable[[Cursor], T], holder: str) -> T:
         @neo4j.unit_of_work(metadata={"litkg": holder})
         def in_transaction(transaction: neo4j.ManagedTransaction) -> T:
-            return work(ServerCursor(transaction))
+            return work(ServerCursor(transaction, self.schema))
 
         with self._session(neo4j.WRITE_ACCESS) as session:
             return session.execute_write(in_transaction)

@@ -5,8 +5,8 @@ from operator import itemgetter
 from typing import Any
 
 from litkg.errors import StoreError
-from litkg.store.backend import MISSING_END, Batch, Row, Run
-from litkg.store.schema import EDGES, NODES
+from litkg.store.backend import MISSING_END, Batch, Execute, Row
+from litkg.store.schema import Schema
 
 
 class _Statement:
@@ -30,7 +30,7 @@ def _property_map(step: str, names: Iterable[str]) -> str:
     return "{" + ", ".join(f"{name}: $all.{step}_{name}[i]" for name in names) + "}"
 
 
-def create(run: Run, nodes: Batch, edges: Batch) -> None:
+def create(run: Execute, schema: Schema, nodes: Batch, edges: Batch) -> None:
     """One statement lists the new nodes and the old ones that gain an edge, and edges name their ends by position.
 
     So an old node costs one index look-up and a new one none, where a MATCH for each edge would cost two an edge.
@@ -41,11 +41,11 @@ def create(run: Run, nodes: Batch, edges: Batch) -> None:
     ends: dict[str, dict[str, None]] = {}
     for kind, rows in edges.items():
         for side in ("start", "end"):
-            ends.setdefault(getattr(EDGES[kind], side), {}).update(dict.fromkeys(row[side] for row in rows))
+            ends.setdefault(getattr(schema.edges[kind], side), {}).update(dict.fromkeys(row[side] for row in rows))
     statement = _Statement()
-    places = {label: _list_nodes(statement, label, nodes.get(label, []), ids) for label, ids in ends.items()}
+    places = {label: _list_nodes(statement, schema, label, nodes.get(label, []), ids) for label, ids in ends.items()}
     for kind, rows in edges.items():
-        edge = EDGES[kind]
+        edge = schema.edges[kind]
         columns = {side: [places[getattr(edge, side)][row[side]] for row in rows] for side in ("start", "end")}
         statement.add(
             kind,
@@ -55,7 +55,7 @@ def create(run: Run, nodes: Batch, edges: Batch) -> None:
             dict.fromkeys([f"all_{edge.start}", f"all_{edge.end}"]),
         )
     for label in (label for label in nodes if label not in ends):
-        names = ["id", *NODES[label].properties]
+        names = ["id", *schema.nodes[label].properties]
         statement.add(label, _columns(nodes[label], names), f"CREATE (:{label} {_property_map(label, names)})")
     # Planning this is slow. A growing graph, or a list parameter of another size, would plan it again.
     cypher = f"CYPHER replan=skip {' '.join(statement.steps)} RETURN true"
@@ -63,12 +63,14 @@ def create(run: Run, nodes: Batch, edges: Batch) -> None:
         raise StoreError(MISSING_END)
 
 
-def _list_nodes(statement: _Statement, label: str, new: Sequence[Row], ends: Iterable[str]) -> dict[str, int]:
+def _list_nodes(
+    statement: _Statement, schema: Schema, label: str, new: Sequence[Row], ends: Iterable[str]
+) -> dict[str, int]:
     """Add the steps that make the list `all_<label>`. Return each node's position in it."""
     new_ids = [row["id"] for row in new]
     known = set(new_ids)
     old_ids = [node for node in ends if node not in known]
-    names = ["id", *NODES[label].properties]
+    names = ["id", *schema.nodes[label].properties]
     in_order = "WITH n ORDER BY i RETURN collect(n)"
     find = f"MATCH (n:{label} {{id: $all.old_{label}_id[i]}}) USING INDEX n:{label}(id)"
     statement.add(f"old_{label}", {"id": old_ids}, f"{find} {in_order} AS old_{label}")
