@@ -7,7 +7,7 @@ FIELD_CHARACTERS = 2_000_000
 
 # A record past one of these is rejected.
 TEXT_CHARACTERS = {"title": 2_000, "abstract": 100_000, "venue": 2_000}
-LIST_ITEMS = {"keywords": 500, "classes": 500, "authors": 10_000, "affiliations": 10_000}
+LIST_ITEMS = {"keywords": 500, "index_terms": 2_000, "classes": 500, "authors": 10_000, "affiliations": 10_000}
 
 # A longer keyword, class, author or affiliation is left out of its record.
 NAME_CHARACTERS = 600

@@ -3,20 +3,25 @@
 import hashlib
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from litkg.errors import InputError
 from litkg.ingest.cleaning.cleaner import Cleaner, Rejected, pick_fields
 from litkg.ingest.formats.content import check_size, naming, read_bytes
-from litkg.ingest.formats.fields import FieldMap, header_key
-from litkg.ingest.formats.raw import Unreadable
+from litkg.ingest.formats.fields import FIELDS, ColumnChoice, FieldMap
+from litkg.ingest.formats.raw import RawRecord, Unreadable
 from litkg.ingest.formats.readers import read_raw
-from litkg.ingest.record import FileReading, Reject
+from litkg.ingest.formats.vocabularies import header_key
+from litkg.ingest.record import FileReading, RawFields, Record, Reject
 from litkg.shards import map_shards
 
 log = logging.getLogger(__name__)
+
+# Raise this when the same raw record would be cleaned differently, so that stored records are read again.
+READING_VERSION = 2
 
 # Only for choosing among a folder's files, where PDFs and notes lie too. The format is told from the content.
 EXPORT_SUFFIXES = frozenset(
@@ -84,29 +89,26 @@ def _read_named(field_map: FieldMap, folder: Path, path: Path) -> FileReading:
 
 
 def _read_file(path: Path, data: bytes, field_map: FieldMap) -> FileReading:
-    digest = hashlib.sha256(data).hexdigest()
     raw = read_raw(data, field_map.header_score)
     if not raw.records:
         raise Unreadable(f"it holds no records (read as {raw.format})")
-    headers = list({header: None for record in raw.records for header in record.fields})
-    columns = field_map.columns(headers, raw.vocabulary)
+    headers = _headers(raw.records)
+    columns = field_map.columns(headers)
     if "title" not in columns and not all(record.problem for record in raw.records):
         raise Unreadable(f"no record has a title (read as {raw.format})")
-    rows = [pick_fields(record, columns) for record in raw.records]
-    cleaner = Cleaner(rows)
+    cleaner, results = _clean(raw.records, columns)
     records, rejects = [], []
-    for record, fields in zip(raw.records, rows, strict=True):
-        try:
-            records.append(cleaner.clean(record, fields))
-        except Rejected as reason:
+    for record, result in zip(raw.records, results, strict=True):
+        if isinstance(result, Record):
+            records.append(result)
+        else:
             source = f"{path} [{record.sheet}]" if record.sheet else str(path)
-            rejects.append(Reject(source, record.row, str(reason), record.fields))
-    if not any(record.type == "thesis" for record in records):
-        columns.pop("publisher", None)
-    used = {field: [header for group in groups for header in group] for field, groups in columns.items()}
+            rejects.append(Reject(source, record.row, result, record.fields))
+    fields = {*FIELDS, *(["publisher"] if any(record.type == "thesis" for record in records) else [])}
+    used = {field: list(chain(*groups)) for field, groups in columns.items() if field in fields}
     return FileReading(
         path=path,
-        digest=digest,
+        digest=hashlib.sha256(data).hexdigest(),
         format=raw.format,
         columns=used,
         unused=[header for header in headers if not any(header in names for names in used.values())],
@@ -115,3 +117,33 @@ def _read_file(path: Path, data: bytes, field_map: FieldMap) -> FileReading:
         records=records,
         rejects=rejects,
     )
+
+
+def reread(raws: Sequence[RawFields], columns: Mapping[str, str]) -> list[Record | None]:
+    """Clean the stored raw records of one file again, as this version of litkg reads them.
+
+    `columns` is the `--column` choice with which the file was read. The result has one item for each raw record:
+    the record, with its place in `raws` (from 1) as its row, or None if it would now be rejected.
+    """
+    records = [RawRecord(row, fields) for row, fields in enumerate(raws, 1)]
+    _, results = _clean(records, FieldMap(columns).columns(_headers(records)))
+    return [result if isinstance(result, Record) else None for result in results]
+
+
+def _headers(records: Sequence[RawRecord]) -> list[str]:
+    """The headers or tags that hold values. A broken record's may be of no format, so they count only if all are."""
+    whole = [record for record in records if not record.problem] or records
+    return list({header: None for record in whole for header in record.fields})
+
+
+def _clean(records: Sequence[RawRecord], columns: ColumnChoice) -> tuple[Cleaner, list[Record | str]]:
+    """Each raw record as a clean one, or as the reason why it is rejected."""
+    rows = [pick_fields(record, columns) for record in records]
+    cleaner = Cleaner(rows)
+    results: list[Record | str] = []
+    for record, fields in zip(records, rows, strict=True):
+        try:
+            results.append(cleaner.clean(record, fields))
+        except Rejected as reason:
+            results.append(str(reason))
+    return cleaner, results

@@ -24,6 +24,7 @@ class Record:
     affiliations: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
+    index_terms: tuple[str, ...] = ()  # what a database's indexers gave, less those that are among the keywords
 
 
 @dataclass(frozen=True, slots=True)

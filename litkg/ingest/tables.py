@@ -5,10 +5,10 @@ from pathlib import Path
 
 from litkg.ingest.formats.content import decode, naming, read_bytes, unpack
 from litkg.ingest.formats.delimited import HeaderScore, Row
-from litkg.ingest.formats.fields import header_key
 from litkg.ingest.formats.raw import Unreadable
 from litkg.ingest.formats.sheets import is_workbook, text_sheets, workbook_sheets
 from litkg.ingest.formats.table import describe_top, find_header
+from litkg.ingest.formats.vocabularies import header_key
 
 
 def read_table(path: Path) -> list[tuple[int, list[str]]]:

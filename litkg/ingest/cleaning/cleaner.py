@@ -75,6 +75,7 @@ class Cleaner:
         self._authors = AuthorSplitter(column("authors"))
         self._affiliations = AffiliationSplitter(column("affiliations"))
         self._keywords = KeywordSplitter(column("keywords"), texts)
+        self._index_terms = KeywordSplitter(column("index_terms"), texts)
         self._classes = ClassSplitter(column("classes"))
         self._day_first = day_comes_first(value[0] for value in column("date"))
         self._left_out: dict[str, list[tuple[int, str]]] = defaultdict(list)
@@ -106,6 +107,7 @@ class Cleaner:
         places = fields.get("affiliations") or (fields.get("publisher") if kind == "thesis" else None)
         affiliations = self._affiliations.split(places, authors) if places else ()
         keywords = self._keywords.split(fields["keywords"]) if "keywords" in fields else ()
+        terms = self._index_terms.split(fields["index_terms"]) if "index_terms" in fields else ()
         classes = self._classes.split(fields["classes"]) if "classes" in fields else ()
         year, date = self._year_and_date(fields, raw.row)
         return Record(
@@ -122,6 +124,7 @@ class Cleaner:
             affiliations=self._items("affiliations", affiliations, raw),
             keywords=self._items("keywords", keywords, raw),
             classes=self._items("classes", classes, raw),
+            index_terms=self._items("index_terms", (term for term in terms if term not in keywords), raw),
         )
 
     def _items(self, field: str, items: Iterable[str], raw: RawRecord) -> tuple[str, ...]:

@@ -40,7 +40,7 @@ def bibtex_records(text: str) -> RawFile:
             records.append(record)
         elif entry is None:
             records.append(RawRecord(line, {"entry": block.raw or ""}, "its braces, quotes or commas are not BibTeX"))
-    return RawFile("BibTeX", "bibtex", records)
+    return RawFile("BibTeX", records)
 
 
 @cache

@@ -20,7 +20,6 @@ class RawRecord(NamedTuple):
 @dataclass(frozen=True)
 class RawFile:
     format: str
-    vocabulary: str  # a key of fields.VOCABULARIES
     records: list[RawRecord]
     notes: list[str] = field(default_factory=list)
 

@@ -38,7 +38,7 @@ def table_records(table: Sheets, score: HeaderScore) -> RawFile:
             f"no title column found ({describe_top(sheets)}); name it with --column title=HEADER, "
             "or export in a format that litkg reads"
         )
-    raw = RawFile(name, "table", [])
+    raw = RawFile(name, [])
     for title, index in headers.items():
         if index is None:
             raw.notes.append(f"sheet {title} has no title column and was not read")

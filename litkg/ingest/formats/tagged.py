@@ -12,7 +12,6 @@ SIGNATURE_WITHIN_CHARACTERS = 5_000
 @dataclass(frozen=True)
 class Dialect:
     name: str
-    vocabulary: str
     signature: str  # the start of a line that no other format has
     line: str  # groups: the tag and its value. Any other line continues the value above.
     first: str = ""  # the tag that starts a record; without one, a record ends where a tag repeats
@@ -32,11 +31,10 @@ _REFWORKS_TAGS = (
     r"|VO|vo|W[PTV]|YR|PMC?ID|DOI"
 )
 DIALECTS = (
-    Dialect("RIS", "ris", r"TY {1,2}- ", r"([A-Z][A-Z0-9]|DOI) {1,2}[-–](?:\s(.*)|$)", "TY", ("ER",)),
-    Dialect("PubMed", "pubmed", r"PMID- *\d", r"(?=[A-Z ]{4}-)([A-Z]{2,4}) *-(.*)", "PMID", wrapped=True),
+    Dialect("RIS", r"TY {1,2}- ", r"([A-Z][A-Z0-9]|DOI) {1,2}[-–](?:\s(.*)|$)", "TY", ("ER",)),
+    Dialect("PubMed", r"PMID- *\d", r"(?=[A-Z ]{4}-)([A-Z]{2,4}) *-(.*)", "PMID", wrapped=True),
     Dialect(
         "Web of Science",
-        "wos",
         r"FN .*(?:Web of|ISI|Clarivate|Thomson)|VR 1\.0|PT [A-Z][a-z]*\s*$",
         r"([A-Z][A-Z0-9])(?: (.*)|$)",
         "PT",
@@ -44,16 +42,15 @@ DIALECTS = (
         wrapped=True,
         listed=("AU", "AF", "BA", "BF", "BE", "CA", "GP", "C1", "CR"),
     ),
-    Dialect("RefWorks", "refworks", r"RT +\w", rf"({_REFWORKS_TAGS}|基金项目)(?:[\s:：](.*)|$)", "RT"),
-    Dialect("EndNote", "endnote", r"%0\s", r"(%\S)(?:\s(.*)|$)", "%0"),
-    Dialect("NoteExpress", "table", r"\{Reference Type\}", r"\{([^{}]{1,40})\}\s?[:：](.*)", "Reference Type"),
+    Dialect("RefWorks", r"RT +\w", rf"({_REFWORKS_TAGS}|基金项目)(?:[\s:：](.*)|$)", "RT"),
+    Dialect("EndNote", r"%0\s", r"(%\S)(?:\s(.*)|$)", "%0"),
+    Dialect("NoteExpress", r"\{Reference Type\}", r"\{([^{}]{1,40})\}\s?[:：](.*)", "Reference Type"),
     Dialect(
         "CNKI text",
-        "table",
         r"(?:SrcDatabase|Title)-\w{1,10}[:：]",
         r"((?:[A-Z][A-Za-z]{1,20})-(?:[\u4e00-\u9fff][\w/()（）]{0,12}|[A-Z]{2,5}))\s?[:：](.*)",
     ),
-    Dialect("CSSCI or 【tagged】 text", "table", r"【(?:来源)?[篇题标]\s*[名题]】", r"【([^【】]{1,12})】[:：]?(.*)"),
+    Dialect("CSSCI or 【tagged】 text", r"【(?:来源)?[篇题标]\s*[名题]】", r"【([^【】]{1,12})】[:：]?(.*)"),
 )
 _RULE = re.compile(r"[-=_*]{5,}")
 # The parts of a structured abstract, which look like tags.
@@ -89,7 +86,7 @@ def tagged_records(text: str, dialect: Dialect) -> RawFile:
             after_gap = True
         elif is_open:
             entries[-1].values[-1][1].append(rest)
-    return RawFile(dialect.name, dialect.vocabulary, [_record(entry, dialect) for entry in entries])
+    return RawFile(dialect.name, [_record(entry, dialect) for entry in entries])
 
 
 def _stem(tag: str) -> str:
