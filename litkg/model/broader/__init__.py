@@ -1,0 +1,1 @@
+"""A hierarchy of keywords, learnt from their wording and from the papers that use them."""

@@ -1,0 +1,1 @@
+"""What each paper is about, whether or not its authors chose the word."""
