@@ -1,0 +1,1 @@
+"""Keywords that name the same thing, learnt from the graph."""
