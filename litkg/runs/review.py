@@ -41,6 +41,10 @@ class Review:
     undecided: int = 0
     authors_own: list[int] = field(default_factory=list)
     unmatched: list[Unmatched] = field(default_factory=list)
+    changing: list[int] = field(default_factory=list)  # rows whose decision the graph does not hold yet
+
+    def rows_not_stored(self) -> list[int]:
+        return sorted([*self.changing, *(miss.row for miss in self.unmatched)])
 
 
 def read_sheet(path: Path) -> list[SheetRow]:
@@ -63,6 +67,8 @@ def match(store: Store, settings: Settings, sheet: list[SheetRow]) -> Review:
             review.unmatched.append(Unmatched(row=number, reason=str(miss)))
     links = store.edges("HAS_KEYWORD", starts=[paper for paper, _ in by_link])
     from_authors = {(link["start"], link["end"]) for link in links if link["source"] != "accepted"}
+    stored = {(link["start"], link["end"]): True for link in links}
+    stored |= {(e["start"], e["end"]): False for e in store.edges("REJECTED_KEYWORD", [paper for paper, _ in by_link])}
     for link, rows in by_link.items():
         first = rows[min(rows)]
         if any(decision.accepted != first.accepted for decision in rows.values()):
@@ -70,6 +76,8 @@ def match(store: Store, settings: Settings, sheet: list[SheetRow]) -> Review:
             review.unmatched += [Unmatched(row=number, reason=reason) for number in rows]
             continue
         review.decisions.append(first)
+        if stored.get(link) != first.accepted:
+            review.changing += rows
         if link in from_authors and first.accepted is False:
             review.authors_own += rows
     review.unmatched.sort(key=lambda miss: miss.row)
