@@ -1,0 +1,1 @@
+"""Institutions that stand in the graph under several names."""
