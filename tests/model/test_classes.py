@@ -98,6 +98,22 @@ def test_predictions_name_their_class_and_reach_the_threshold(model, corpus):
     assert 0.6 <= said["probability"].min() <= said["probability"].max() <= 1
 
 
+def test_a_paper_of_which_only_the_main_class_is_sure_gets_none():
+    corpus = corpus_from(TYPED, UNTYPED, parents={"TK1": "T", "TK2": "T", "TM6": "TM", "TM": "T"})
+    said = fit_classes(corpus).predict(corpus, "en", 0.8).merge(UNTYPED, left_on="paper_id", right_on="id")
+    assert set(said["code_x"]) >= {"F", "TM6"}
+    assert "T" not in set(said["code_x"])
+    assert said["code_y"].isin(["TK1", "TK2"]).mean() < 0.05
+
+
+@pytest.mark.parametrize(
+    ("language", "why"),
+    [("en", "the class of 30 of the 30 most similar papers"), ("zh", "最相似的30篇论文中有30篇属于该类")],
+)
+def test_a_class_comes_with_its_reason(model, corpus, language, why):
+    assert model.predict(corpus, language).query("code == 'F'")["why"].mode()[0] == why
+
+
 def test_only_papers_with_no_class_get_one(model, corpus):
     assert set(model.predict(corpus, "en", 0.1)["paper_id"]) == set(UNTYPED["id"])
 

@@ -35,16 +35,23 @@ class Guesses:
     def take(self, rows: Flags) -> "Guesses":
         return Guesses(self.papers[rows], self.classes[rows], self.inputs[rows], self.leading[rows], self.lineage)
 
+    @property
+    def informative(self) -> Flags:
+        """False for a main class that has subclasses, such as G: it says next to nothing about a paper."""
+        has_parent, has_children = row_lengths(self.lineage) > 1, self.lineage.sum(axis=0) > 1
+        return np.asarray(has_parent | ~has_children)[self.classes]
+
     def deepest(self, sure: Flags) -> Flags:
-        """The sure guesses that have no sure guess below them."""
+        """The sure, informative guesses that have no sure guess below them."""
         shape = (int(self.papers.max(initial=0)) + 1, self.lineage.shape[0])
         at_or_below = csr_array(sparse(self.papers[sure], self.classes[sure], shape) @ self.lineage)
-        return np.asarray(sure & (entries(at_or_below, self.papers, self.classes) == 1))
+        return np.asarray(sure & self.informative & (entries(at_or_below, self.papers, self.classes) == 1))
 
     def answers(self, probabilities: Floats, least: float) -> Flags:
         """What is said of each paper: its deepest sure classes, or else its likeliest one."""
         tie_break = 1e-6 * row_lengths(self.lineage)[self.classes]
-        return self.deepest((probabilities >= least) | (places(self.papers, probabilities + tie_break) == 0))
+        likeliest = places(self.papers, (probabilities + tie_break) * self.informative) == 0
+        return self.deepest((probabilities >= least) | likeliest)
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,11 @@ class ClassModel:
         return joined(parts or [empty(0, len(scorer.classes))])
 
     def predict(self, corpus: Corpus, language: str = "en", min_probability: float = SURE) -> pd.DataFrame:
-        """The deepest classes that reach this probability, for the papers that have no class."""
+        """The deepest classes that reach this probability, for the papers that have no class.
+
+        The columns are paper_id, concept_id, code, name, probability and why, a sentence in `language` ("en" or "zh").
+        A paper of which only a main class is sure gets no row.
+        """
         found: list[tuple[Ints, Ints, Floats, np.ndarray]] = [
             (np.empty(0, int), np.empty(0, int), np.empty(0), np.empty(0, object))
         ]
