@@ -9,7 +9,7 @@ import pytest
 from scipy.sparse import eye_array
 from scipy.special import expit
 
-from litkg.arrays import sparse
+from litkg.arrays import sparse, unit_rows
 from litkg.errors import RunError, TooLittleData
 from litkg.export.corpus import corpus_of
 from litkg.model.classes import subset
@@ -108,10 +108,15 @@ def test_a_paper_of_which_only_the_main_class_is_sure_gets_none():
 
 @pytest.mark.parametrize(
     ("language", "why"),
-    [("en", "the class of 30 of the 30 most similar papers"), ("zh", "最相似的30篇论文中有30篇属于该类")],
+    [("en", r"the class of (\d+) of the 30 most similar papers"), ("zh", r"最相似的30篇论文中有(\d+)篇属于该类")],
 )
-def test_a_class_comes_with_its_reason(model, corpus, language, why):
-    assert model.predict(corpus, language).query("code == 'F'")["why"].mode()[0] == why
+def test_a_class_comes_with_the_count_of_similar_papers_that_have_it(model, corpus, language, why):
+    said = model.predict(corpus, language).query("code == 'F'")
+    trained, bags = split_typed(corpus)[0], Bags.of(corpus)
+    rows = pd.Index(corpus.papers["id"]).get_indexer(said["paper_id"])
+    cosines = (unit_rows(bags.of_papers(rows)) @ unit_rows(bags.of_papers(trained)).T).toarray()
+    expected = (TYPED["code"].to_numpy()[trained][np.argsort(-cosines)[:, :30]] == "F").sum(axis=1)
+    assert said["why"].str.extract(why)[0].astype(int).tolist() == pytest.approx(expected.tolist(), abs=1)
 
 
 def test_only_papers_with_no_class_get_one(model, corpus):
