@@ -18,11 +18,10 @@ A value that has a semicolon is split only at semicolons, so a trailing one keep
 A column, field or note named `Predicted Keywords` or `litkg predicted keywords` is never read.
 """
 
-import re
 from collections.abc import Collection, Mapping
 
 from litkg.errors import InputError
-from litkg.ingest.formats.vocabularies import VOCABULARIES, header_key, vocabulary_of
+from litkg.ingest.formats.vocabularies import VOCABULARIES, header_key, look_up, vocabulary_of
 
 # For each field, its headers from best to worst, with those that are equally good together.
 ColumnChoice = dict[str, list[list[str]]]
@@ -35,7 +34,6 @@ FIELDS = (
 _FROM_ALL_COLUMNS = ("index_terms", "notes", "database")
 _AUTHORS_OWN = frozenset({"authorkeywords", "authorsuppliedkeywords", "作者关键词", "作者关键字"})
 _LONGEST_HEADER = 120
-_BILINGUAL = re.compile(r"([a-z]{3,})([\u4e00-\u9fff/]{1,8}|(?<=^doi)doi)")
 
 
 class FieldMap:
@@ -55,13 +53,7 @@ class FieldMap:
         key = header_key(header)
         if key in self._chosen:
             return self._chosen[key], -1
-        known = VOCABULARIES[vocabulary]
-        if key in known or vocabulary not in ("table", "wos"):
-            return known.get(key)
-        if (halves := _BILINGUAL.fullmatch(key)) and not re.search("[:：].", header):  # CNKI's Title-题名
-            return known.get(halves[1]) or known.get(halves[2])
-        stem = key.rstrip("0123456789")  # 关键词1, 关键词2
-        return known.get(stem) if len(stem) > 2 or not stem.isascii() else None
+        return look_up(header, vocabulary)
 
     def header_score(self, cells: list[str]) -> int:
         """How many fields a row names, if the title is one of them."""

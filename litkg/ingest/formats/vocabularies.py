@@ -179,6 +179,10 @@ _CSL_JSON = {
     "database": "source, archive, archive_location, URL",
 }
 _TAG = re.compile(r"[A-Z][A-Z0-9]{1,4}|vo|基金项目")
+_BILINGUAL = re.compile(r"([a-z]{3,})([\u4e00-\u9fff/]{1,8}|(?<=^doi)doi)")
+
+# A header's key leads to its field and its rank.
+Names = dict[str, tuple[str, int]]
 
 
 @lru_cache(maxsize=4096)
@@ -189,26 +193,37 @@ def header_key(header: str) -> str:
     return re.sub(r"[\s_*:,()【】\[\]\"'-]", "", unicodedata.normalize("NFKC", header).lower())
 
 
-def _ranks(*tables: Mapping[str, str]) -> dict[str, tuple[str, int]]:
+def rank_names(*tables: Mapping[str, str]) -> Names:
+    """For the key of each name in the tables, its field and its rank. A lower rank is better."""
     pairs = [(name.strip(), field) for table in tables for field, names in table.items() for name in names.split(",")]
     # Where two fields share a name, the first has it.
     return {header_key(name): (field, rank) for rank, (name, field) in reversed(list(enumerate(pairs)))}
 
 
-# For each vocabulary, a header's key leads to its field and its rank.
 VOCABULARIES = {
-    "table": _ranks(_HEADERS, _WOS),
+    "table": rank_names(_HEADERS, _WOS),
     # Only here is ID Keywords Plus, and not the number of a row.
-    "wos": _ranks(_HEADERS, _WOS, {"index_terms": "ID, MH"}),
-    "ris": _ranks(_RIS),
-    "refworks": _ranks(_REFWORKS),
-    "endnote": _ranks(_ENDNOTE),
-    "pubmed": _ranks(_PUBMED),
-    "bibtex": _ranks(_BIBTEX),
-    "endnote xml": _ranks(_ENDNOTE_XML),
-    "pubmed xml": _ranks(_PUBMED_XML),
-    "csl json": _ranks(_CSL_JSON),
+    "wos": rank_names(_HEADERS, _WOS, {"index_terms": "ID, MH"}),
+    "ris": rank_names(_RIS),
+    "refworks": rank_names(_REFWORKS),
+    "endnote": rank_names(_ENDNOTE),
+    "pubmed": rank_names(_PUBMED),
+    "bibtex": rank_names(_BIBTEX),
+    "endnote xml": rank_names(_ENDNOTE_XML),
+    "pubmed xml": rank_names(_PUBMED_XML),
+    "csl json": rank_names(_CSL_JSON),
 }
+
+
+def look_up(header: str, vocabulary: str, names: Mapping[str, Names] = VOCABULARIES) -> tuple[str, int] | None:
+    """The field and rank of a header or tag. A table's headers may be in two languages, or numbered."""
+    key, known = header_key(header), names[vocabulary]
+    if key in known or vocabulary not in ("table", "wos"):
+        return known.get(key)
+    if (halves := _BILINGUAL.fullmatch(key)) and not re.search("[:：].", header):  # CNKI's Title-题名
+        return known.get(halves[1]) or known.get(halves[2])
+    stem = key.rstrip("0123456789")  # 关键词1, 关键词2
+    return known.get(stem) if len(stem) > 2 or not stem.isascii() else None
 
 
 def vocabulary_of(headers: Collection[str]) -> str:
