@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from litkg.errors import InputError
 from litkg.ingest.reading import check_columns_found
-from litkg.ingest.rules.files import read_rules, stored_rules
+from litkg.ingest.rules.files import read_rules
+from litkg.ingest.rules.stored import file_rules, stored_rules
 from litkg.ingest.staging import StagedFile, Staging, printable
 from litkg.ingest.summaries import FilesSummary, FileSummary, IngestSummary, RemoveSummary, StoredFile, counted
 from litkg.ingest.sync.batching import transactions
@@ -63,6 +64,7 @@ def ingest(
             summary.rejects_file = _write_rejects(files, settings)
             graph = Sources(store)
             graph.adopt(rules)
+            held = file_rules(store)
             graph.finish(staging, files)
             graph.add(staging, files, options)
             _finish_publishing(store, settings)
@@ -70,7 +72,7 @@ def ingest(
     summary.new_papers, summary.updated_papers = len(outcome.created), len(outcome.updated)
     summary.merged_papers, summary.removed_papers = len(outcome.merged), len(outcome.deleted)
     summary.duplicates = max(summary.records - summary.rejected - summary.new_papers, 0)
-    kept = {setting for part, setting in _RULE_SETTINGS.items() if part not in rules and getattr(graph.rules, part)}
+    kept = {setting for part, setting in _RULE_SETTINGS.items() if part not in rules and getattr(held, part)}
     summary.notes = [*dict.fromkeys(graph.notes), *_notes(outcome)] + [
         f"`{setting}` is not set, so the graph keeps the one that it has. A file with only a header undoes it."
         for setting in sorted(kept)
@@ -165,6 +167,7 @@ def _reading_summary(files: list[StagedFile], store: str, dry_run: bool) -> Inge
         records=sum(file.records for file in read),
         rejected=sum(file.rejected for file in read),
         unused_columns=list(dict.fromkeys(column for file in read for column in file.unused_columns)),
+        index_terms=sum(file.index_terms for file in files),
         files=read,
         notes=[
             f"Would reject {printable(reject.source)}, row {reject.row}: {reject.reason}" for reject in rejects[:10]

@@ -31,6 +31,7 @@ class StagedFile:
     record_ids: list[str]
     sample: Fields | None
     offsets: list[int]
+    index_terms: int
 
 
 class Staging:
@@ -51,8 +52,9 @@ class Staging:
                 offsets.append(self._spool.seek(0, 2))
                 pickle.dump(batch, self._spool)
             sample = entry_of(reading.records[0]).fields if reading.records else None
+            terms = sum(len(record.index_terms) for record in reading.records)
             kept = replace(reading, path=Path(printable(reading.path)), records=[])
-            files.append(StagedFile(kept, printable(reading.path.resolve()), ids, sample, offsets))
+            files.append(StagedFile(kept, printable(reading.path.resolve()), ids, sample, offsets, terms))
         return files
 
     def entries(self, file: StagedFile) -> Iterator[Entry]:

@@ -52,6 +52,7 @@ class IngestSummary(Summary):
     updated_papers: int = 0  # stored ones that a record or a rule has changed
     merged_papers: int = 0  # stored ones that turned out to be another
     removed_papers: int = 0  # those that only a replaced file gave
+    index_terms: int = 0  # keywords in the records that a database's indexers gave, not the authors
     unused_columns: list[str] = []
     rejects_file: Path | None = None
     files: list[FileSummary] = []
@@ -73,6 +74,8 @@ class IngestSummary(Summary):
             counts += [counted(self.duplicates, "duplicate"), f"{self.rejected:,} rejected"]
         read = f"Read {counted(self.records, 'record')} from {counted(len(self.files), 'file')}"
         lines = [f"{read if self.files else 'Read no files'}: {', '.join(counts)}."]
+        if self.index_terms:
+            lines.append(f"Kept apart from the authors' keywords: {counted(self.index_terms, 'index term')}.")
         if self.rejects_file:
             lines.append(f"Rejected rows, with reasons: {self.rejects_file}")
         if self.unused_columns:

@@ -4,10 +4,11 @@ import csv
 from collections import Counter
 
 from litkg import api
-from litkg.ingest.sync.decisions import Decision, record_decisions
+from litkg.ingest.sync.decisions import Decision, PairDecision, record_decisions, record_pair_decisions
 from litkg.store import open_store
-from litkg.store.schema import EDGES, NODES
+from litkg.store.schema import STANDARD
 
+NODES, EDGES = STANDARD.nodes, STANDARD.edges
 COLUMNS = ["title", "authors", "institution", "keywords", "classification", "abstract", "date", "doi", "venue"]
 PUBLIC = [label for label in NODES if not label.startswith("Litkg")]
 
@@ -43,10 +44,18 @@ class Library:
         self.settings = self.settings.model_copy(update={setting: path})
         return api.ingest(settings=self.settings)
 
-    def decide(self, title, keyword, accepted):
-        decision = Decision(self.id_of(title), keyword, accepted)
+    def decide(self, title, name, accepted, label="Keyword"):
+        decision = Decision(self.id_of(title), name, accepted, label)
         with open_store(self.settings, write=True) as store:
             record_decisions(store, [decision])
+
+    def decide_pair(self, kind, start, end, accepted):
+        with open_store(self.settings, write=True) as store:
+            record_pair_decisions(store, [PairDecision(f"PREDICTED_{kind}", start, end, accepted)])
+
+    def read(self, function, *arguments):
+        with open_store(self.settings) as store:
+            return function(store, *arguments)
 
     def run(self, cypher, **params):
         with open_store(self.settings, write=True, create=True) as store:

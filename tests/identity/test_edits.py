@@ -1,7 +1,7 @@
 """What people do to the graph, in Cypher or in a review, outlasts later ingests."""
 
+from litkg.ingest.sync.decisions import count_decisions
 from litkg.store import open_store
-from litkg.store.records import count_decisions
 from tests.identity.library import PUBLIC, Library, paper
 
 GRIDS = paper("Grids", "Smith, J.;Doe, A.", "PV;dam", institution="浙江大学")

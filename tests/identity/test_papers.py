@@ -80,7 +80,7 @@ def test_a_fuller_record_fills_gaps_and_erases_nothing(embedded):
     summary = embedded.ingest("b.csv", paper("GRIDS", "Smith, John", "grid", date="2020-05-06", doi="10.1000/a"))
 
     assert (summary.records, summary.new_papers, summary.updated_papers, summary.duplicates) == (1, 0, 1, 1)
-    assert embedded.nodes("Paper") == [first | {"date": "2020-05-06", "doi": "10.1000/a"}]
+    assert embedded.nodes("Paper") == [first | {"date": "2020-05-06", "doi": "10.1000/a", "authors": "Smith, John"}]
     assert embedded.edges("HAS_KEYWORD") == [("Grids", "dam", "author"), ("Grids", "grid", "author")]
     assert embedded.edges("WROTE") == [("Smith, John", "Grids")]
 

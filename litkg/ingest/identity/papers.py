@@ -123,6 +123,7 @@ def merge_fields(records: Sequence[Fields]) -> Fields:
         affiliations=joined("affiliations"),
         keywords=joined("keywords"),
         classes=joined("classes"),
+        index_terms=joined("index_terms"),
         year=dated.year,
         date=dated.date,
         authors=authors,

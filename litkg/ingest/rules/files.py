@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from litkg.errors import InputError
 from litkg.ingest.cleaning.affiliations import institution_key
-from litkg.ingest.cleaning.classes import Taxonomy, read_taxonomy
+from litkg.ingest.cleaning.classes import read_taxonomy
 from litkg.ingest.cleaning.text import one_line, tidy_lines
 from litkg.ingest.tables import read_table
 from litkg.settings import Settings
-from litkg.store.graph import Reader
 from litkg.text.spelling import keyword_key
 
 LONGEST_CELL = 2_000  # Neo4j indexes no name of more than about 8 kB
@@ -24,19 +23,6 @@ _INSTITUTION_HEADERS = {
     "alias": ("alias", "别名"),
     "parent": ("parent", "上级", "上级机构", "上级单位"),
 }
-
-
-class Rules(NamedTuple):
-    """Keywords and institutions are given by their keys."""
-
-    thesaurus: dict[str, str]  # keyword -> the name that it goes by, or "" for a stop keyword
-    aliases: dict[str, str]  # institution -> the name that it goes by
-    parents: dict[str, str]  # institution -> its parent's name
-    taxonomy: Taxonomy
-
-
-def stored_rules(reader: Reader) -> Rules:
-    return Rules(**reader.state("rules") or {name: {} for name in Rules._fields})
 
 
 def read_rules(settings: Settings) -> dict[str, Any]:

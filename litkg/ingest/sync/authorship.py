@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from litkg.ingest.cleaning.authors import author_key, author_short_key
 from litkg.ingest.identity.namesakes import Namesakes
-from litkg.ingest.sync.changes import Changes, edge_row
+from litkg.ingest.sync.changes import Changes
 from litkg.ingest.sync.provenance import Ledger, Link, ledger_from_row
 from litkg.store.graph import Reader
 
@@ -62,7 +62,7 @@ class Authorship:
                     ledger.derived[index] = link._replace(claims=((author, link.claims[0][1]),))
             for former, author in authors.items():
                 if (ledger.id, former) in present:
-                    self._changes.old_edges["WROTE"].append(edge_row("WROTE", ledger.id, former))
+                    self._changes.old_edges["WROTE"].append({"start": former, "end": ledger.id})
                     if (ledger.id, author) not in present:
-                        self._changes.new_edges["WROTE"].append(edge_row("WROTE", ledger.id, author))
+                        self._changes.new_edges["WROTE"].append({"start": author, "end": ledger.id})
             self._changes.put("LitkgLedger", row, ledger.row())

@@ -7,7 +7,7 @@ from typing import Any
 
 from litkg.store import Transaction
 from litkg.store.backend import Row
-from litkg.store.schema import EDGES
+from litkg.store.schema import Schema
 
 
 def _rows() -> dict[str, list[Row]]:
@@ -44,18 +44,30 @@ class Changes:
             tx.update_nodes(label, rows)
         tx.create_graph(self.new_nodes, self.new_edges)
         for label, ids in self.unclaimed.items():
+            _delete_pair_edges(tx, label, ids)
             tx.delete_unused(label, sorted(set(ids) - tx.annotated(label, ids)))
         for label, ids in self.removed.items():
             tx.delete_unused(label, ids)
 
 
-def edge_row(kind: str, paper: str, other: str) -> Row:
-    return {"start": paper, "end": other} if EDGES[kind].start == "Paper" else {"start": other, "end": paper}
+def _delete_pair_edges(tx: Transaction, label: str, ids: list[str]) -> None:
+    """Delete the predicted and accepted links between these nodes and others of their label, such as synonyms."""
+    for kind, edge in tx.schema.edges.items():
+        if edge.predicted and edge.start == edge.end == label:
+            for each in (kind, *edge.settled_by):
+                tx.delete_edges_at(each, "start", ids)
+                tx.delete_edges_at(each, "end", ids)
 
 
-def far_label(kind: str) -> str:
+def edge_row(schema: Schema, kind: str, paper: str, other: str) -> Row:
+    """The row of an edge between a paper and another node, whichever way the edge points."""
+    return {"start": paper, "end": other} if schema.edges[kind].start == "Paper" else {"start": other, "end": paper}
+
+
+def far_label(schema: Schema, kind: str) -> str:
     """The label at the other end of a paper's edge."""
-    return EDGES[kind].end if EDGES[kind].start == "Paper" else EDGES[kind].start
+    edge = schema.edges[kind]
+    return edge.end if edge.start == "Paper" else edge.start
 
 
 def commonest(counts: Mapping[str, int]) -> str:

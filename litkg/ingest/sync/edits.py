@@ -8,17 +8,14 @@ from litkg.ingest.sync.changes import far_label
 from litkg.ingest.sync.linking import FALLBACK_NAME
 from litkg.ingest.sync.provenance import Ledger, Link
 from litkg.store.graph import Reader
-from litkg.store.schema import EDGES
 
 # One paper's edges: (type, the other node's id) -> the edge's `source`, if it has one.
 Edges = dict[tuple[str, str], str | None]
 
-PREDICTED = ("PREDICTED_KEYWORD", "PREDICTED_CLASS")
-
 
 def read_edges(reader: Reader, papers: Collection[str]) -> dict[str, Edges]:
     found: dict[str, Edges] = defaultdict(dict)
-    for kind, edge in EDGES.items():
+    for kind, edge in reader.schema.edges.items():
         if edge.start == "Paper":
             for row in reader.edges(kind, starts=papers):
                 found[row["start"]][kind, row["end"]] = row.get("source")
@@ -29,10 +26,11 @@ def read_edges(reader: Reader, papers: Collection[str]) -> dict[str, Edges]:
 
 
 def edges_of(links: Iterable[Link]) -> Edges:
-    """The edges that links ask for. Of two links for one edge, the first gives the source."""
+    """The edges that links ask for. Of two links for one edge the first gives the source, but an indexer's yields."""
     edges: Edges = {}
     for kind, source, _origin, claims in links:
-        edges.setdefault((kind, claims[0][0]), source)
+        if edges.get(edge := (kind, claims[0][0]), "indexer") == "indexer":
+            edges[edge] = source
     return edges
 
 
@@ -41,8 +39,14 @@ def with_edits(reader: Reader, ledger: Ledger, edges: Edges) -> Ledger:
     expected = edges_of(ledger.links)
     added = [link for link in ledger.added if (link.edge, link.target) in edges]
     for (kind, node), source in sorted(edges.items()):
-        if kind not in PREDICTED and (kind, node) not in expected:
-            name = reader.nodes(far_label(kind), [node], ["name"])[0]["name"] or node
+        if not reader.schema.edges[kind].predicted and (kind, node) not in expected:
+            name = reader.nodes(far_label(reader.schema, kind), [node], ["name"])[0]["name"] or node
             added.append(Link(kind, source, node, ((node, {FALLBACK_NAME: name}),)))
     deleted = [link[:3] for link in ledger.derived if (link.edge, link.target) not in edges]
     return replace(ledger, added=added, deleted=[*ledger.deleted, *deleted])
+
+
+def without_deleted(ledger: Ledger) -> list[Link]:
+    """The derived links that nobody has deleted. An author's keyword does not come back as an indexer's."""
+    deleted = {(edge, source == "accepted", origin) for edge, source, origin in ledger.deleted}
+    return [link for link in ledger.derived if (link.edge, link.source == "accepted", link.origin) not in deleted]

@@ -29,6 +29,7 @@ class Fields(NamedTuple):
     affiliations: Sequence[str] = ()
     keywords: Sequence[str] = ()
     classes: Sequence[str] = ()
+    index_terms: Sequence[str] = ()
 
 
 class Entry(NamedTuple):

@@ -1,11 +1,11 @@
 """The links that a paper's keywords, affiliations, classes and review decisions give it under a set of rules."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from litkg.ingest.cleaning.affiliations import institution_key, institution_kind, parse_affiliation
 from litkg.ingest.cleaning.classes import concept_chain
-from litkg.ingest.rules.files import Rules
+from litkg.ingest.rules.stored import Rules
 from litkg.ingest.sync.entries import Fields
 from litkg.ingest.sync.provenance import Claim, Decision, Ledger, Link
 from litkg.text.spelling import keyword_id, keyword_key, make_id
@@ -13,6 +13,10 @@ from litkg.text.spelling import keyword_id, keyword_key, make_id
 _CACHED = 1 << 17
 # A name from a review or from an edge added in Cypher. It names a node only if no record does.
 FALLBACK_NAME = "fallback"
+# An indexer's spelling, such as "Neural Networks, Computer". It names a keyword only if no author's does.
+INDEXED_NAME = "indexed"
+# By label: the edges that an accepted and a rejected link become.
+_DECIDED_EDGES = {"Keyword": ("HAS_KEYWORD", "REJECTED_KEYWORD"), "Concept": ("INSTANCE_OF", "REJECTED_CLASS")}
 
 
 def _institution_id(key: str) -> str:
@@ -33,44 +37,63 @@ class Linker:
         } | {
             _institution_id(key): (_institution_id(institution_key(name)), name) for key, name in rules.aliases.items()
         }
-        self._makers = [lru_cache(_CACHED)(make) for make in (self._keyword, self._affiliation, self._class)]
+        self._makers = [
+            (field, lru_cache(_CACHED)(make))
+            for field, make in (
+                ("keywords", partial(self._keyword, "author", "name")),
+                ("index_terms", partial(self._keyword, "indexer", INDEXED_NAME)),
+                ("affiliations", self._affiliation),
+                ("classes", self._class),
+            )
+        ]
 
     def of_fields(self, fields: Fields) -> list[Link]:
         """One link for each keyword, institution and class, however often the records name it."""
         links: dict[str, Link] = {}
-        for make, texts in zip(self._makers, (fields.keywords, fields.affiliations, fields.classes), strict=True):
-            for text in sorted(texts):
+        for field, make in self._makers:
+            for text in sorted(getattr(fields, field)):
                 if link := make(text):
                     links.setdefault(link.origin, link)
         return list(links.values())
 
     def of_decisions(self, decisions: Iterable[Decision]) -> list[Link]:
         """Of decisions on keywords that the thesaurus has merged, the latest counts."""
-        links = {}
-        for decision in decisions:
-            edge, source = ("HAS_KEYWORD", "accepted") if decision.accepted else ("REJECTED_KEYWORD", None)
-            origin = keyword_id(keyword_key(decision.keyword))
-            if claim := self._claim(origin, {FALLBACK_NAME: decision.keyword}):
-                links[claim[0]] = Link(edge, source, origin, (claim,))
-        return list(links.values())
+        return list({link.target: link for link in map(self.of_decision, decisions) if link}.values())
+
+    def of_decision(self, decision: Decision) -> Link | None:
+        """The edge that a stored decision gives, unless the thesaurus drops its keyword."""
+        fact, rejection = _DECIDED_EDGES[decision.label]
+        edge, source = (fact, "accepted") if decision.accepted else (rejection, None)
+        if decision.label == "Concept":
+            link = self._class(decision.name)
+        else:
+            link = self._keyword("accepted", FALLBACK_NAME, decision.name)
+        return link and link._replace(edge=edge, source=source)
 
     def decide(self, ledger: Ledger, decision: Decision) -> None:
-        """Enter a decision. It overrules earlier ones on that keyword or its synonyms, and edits to their edges."""
-        origin = keyword_id(keyword_key(decision.keyword))
+        """Enter a decision. It overrules earlier ones on that node or its synonyms, and edits to their edges."""
+        origin = self.origin(decision)
 
         def target(node: str) -> str:
             return (self._renamed.get(node) or [node])[0]
 
         def stands(earlier: Decision) -> bool:
-            own = keyword_id(keyword_key(earlier.keyword))
+            own = self.origin(earlier)
             return own != origin and (target(own) != target(origin) or earlier.accepted == decision.accepted)
 
         def is_overruled(edge: str, source: str | None, node: str) -> bool:
-            return (edge == "REJECTED_KEYWORD" or source == "accepted") and target(node) == target(origin)
+            decided = edge == _DECIDED_EDGES[decision.label][1] or source == "accepted"
+            return decided and target(node) == target(origin)
 
         ledger.decisions = [*filter(stands, ledger.decisions), *([decision] if decision.accepted is not None else [])]
         ledger.deleted = [link for link in ledger.deleted if not is_overruled(*link)]
         ledger.added = [link for link in ledger.added if not is_overruled(*link[:3])]
+
+    def origin(self, decision: Decision) -> str:
+        """The id of the node that a stored decision names, before any thesaurus."""
+        if decision.label == "Concept":
+            return _concept_id(*concept_chain(decision.name, self._rules.taxonomy)[0])
+        return keyword_id(keyword_key(decision.name))
 
     def of_added(self, link: Link) -> Link:
         """An edge that was added in Cypher follows merges, but no stop list takes it away."""
@@ -90,10 +113,10 @@ class Linker:
         target, name = renamed
         return target, values | {"name": name} | ({"aliases": node} if target != node else {})
 
-    def _keyword(self, name: str) -> Link | None:
+    def _keyword(self, source: str, vote: str, name: str) -> Link | None:
         origin = keyword_id(key := keyword_key(name))
-        claim = self._claim(origin, {"name": name})
-        return Link("HAS_KEYWORD", "author", origin, (claim,)) if key and claim else None
+        claim = self._claim(origin, {vote: name})
+        return Link("HAS_KEYWORD", source, origin, (claim,)) if key and claim else None
 
     def _class(self, label: str) -> Link | None:
         chain = concept_chain(label, self._rules.taxonomy)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from litkg.ingest.identity.papers import merge_fields
 from litkg.ingest.sync.authorship import Authorship
 from litkg.ingest.sync.changes import Changes, edge_row, far_label, keeping_edits
-from litkg.ingest.sync.edits import PREDICTED, Edges, edges_of, read_edges, with_edits
+from litkg.ingest.sync.edits import Edges, edges_of, read_edges, with_edits, without_deleted
 from litkg.ingest.sync.entries import Entry, Fields, entry_row
 from litkg.ingest.sync.linking import Linker
 from litkg.ingest.sync.provenance import Decision, Ledger
@@ -21,7 +21,6 @@ from litkg.store.backend import Row
 from litkg.store.graph import Reader
 
 _PROPERTIES = ("title", "abstract", "year", "date", "doi", "venue", "type")
-_SETTLED_BY = {"PREDICTED_KEYWORD": ("HAS_KEYWORD", "REJECTED_KEYWORD"), "PREDICTED_CLASS": ("INSTANCE_OF",)}
 
 
 @dataclass
@@ -148,13 +147,15 @@ class Revision:
         if ledger.decisions:
             ledger.derived += self._linker.of_decisions(ledger.decisions)
         if ledger.deleted:
-            ledger.derived = [link for link in ledger.derived if link[:3] not in ledger.deleted]
+            ledger.derived = without_deleted(ledger)
         self._authorship.mention(ledger, fields.authors, formers)
         return ledger
 
     def _put_paper(self, paper: Successor, fields: Fields) -> None:
         stored, former = self._nodes.get(paper.id), self._formers.get(paper.id)
         before = _properties(merge_fields([e.fields for e in former.entries])) if former and former.entries else {}
+        if stored and stored["authors"] is None:  # format 1 had no such property, so its absence is no edit
+            before.pop("authors", None)
         row = keeping_edits(stored, before, _properties(fields)) | {"id": paper.id, "aliases": paper.aliases or None}
         if self.changes.put("Paper", stored, row):
             (self.outcome.updated if stored else self.outcome.created).add(paper.id)
@@ -190,24 +191,27 @@ class Revision:
 
     def _put_edges(self, paper: str, wanted: Edges, gone: bool) -> bool:
         """Return whether any fact changes."""
-        changed = False
+        changed, schema = False, self._reader.schema
         present = self._edges.get(paper, {})
         for (kind, node), source in present.items():
-            if kind in PREDICTED:
-                if gone or self._linker.is_retired(node) or any((fact, node) in wanted for fact in _SETTLED_BY[kind]):
-                    self.changes.old_edges[kind].append(edge_row(kind, paper, node))
-                    self._tallies.loosened[far_label(kind)].add(node)
+            if schema.edges[kind].predicted:
+                settled = any((fact, node) in wanted for fact in schema.edges[kind].settled_by)
+                if gone or self._linker.is_retired(node) or settled:
+                    self.changes.old_edges[kind].append(edge_row(schema, kind, paper, node))
+                    self._tallies.loosened[far_label(schema, kind)].add(node)
             elif (kind, node) not in wanted or wanted[kind, node] != source:
-                self.changes.old_edges[kind].append(edge_row(kind, paper, node))
+                self.changes.old_edges[kind].append(edge_row(schema, kind, paper, node))
                 changed = True
         for edge, source in wanted.items():
             if edge not in present or present[edge] != source:
                 kind, node = edge
-                row = edge_row(kind, paper, node)
-                self.changes.new_edges[kind].append(row | {"source": source} if kind == "HAS_KEYWORD" else row)
+                row = edge_row(schema, kind, paper, node)
+                self.changes.new_edges[kind].append(row | {"source": source} if schema.edges[kind].properties else row)
                 changed = True
         return changed
 
 
 def _properties(fields: Fields) -> Row:
-    return {name: getattr(fields, name) or None for name in _PROPERTIES}
+    return {name: getattr(fields, name) or None for name in _PROPERTIES} | {
+        "authors": "; ".join(fields.authors) or None
+    }

@@ -20,7 +20,7 @@ class Link(NamedTuple):
     """One reason for an edge between a paper and another node."""
 
     edge: str
-    source: str | None  # the property of HAS_KEYWORD
+    source: str | None  # the property of HAS_KEYWORD and INSTANCE_OF
     origin: str  # what the record named, before any thesaurus or alias
     claims: Sequence[Claim]  # of the other node, and then of its parents
 
@@ -30,11 +30,12 @@ class Link(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """A review's word on a link. `accepted=None` withdraws an earlier one."""
+    """A reviewer's verdict on a paper's link to a keyword or a class. `accepted=None` undoes an earlier one."""
 
     paper: str
-    keyword: str  # its name
+    name: str  # a keyword's name, or a class's id. A ledger keeps the class's code or name, which outlasts its node
     accepted: bool | None
+    label: str = "Keyword"  # or "Concept"
 
 
 @dataclass(slots=True)
@@ -54,11 +55,12 @@ class Ledger:
 
     def row(self) -> Row:
         links = {name: value for name in _IN_LINKS if (value := getattr(self, name))}
+        decisions = [decision[:3] if decision.label == "Keyword" else decision for decision in self.decisions]
         return {
             "id": self.id,
             "records": to_json(self.records),
             "links": to_json(links),
-            "decisions": to_json(self.decisions) if self.decisions else None,
+            "decisions": to_json(decisions) if decisions else None,
         }
 
 

@@ -12,7 +12,6 @@ from litkg.ingest.sync.provenance import Ledger, ledger_from_row
 from litkg.store.backend import Row
 from litkg.store.graph import Reader
 from litkg.store.records import nodes_with
-from litkg.store.schema import NODES
 
 
 @dataclass(slots=True)
@@ -95,12 +94,13 @@ def _neighbours(reader: Reader, new: Iterable[Entry], stored: Iterable[Entry]) -
     """The `stored` entries, and all that titles and DOIs lead to from them or from the `new` ones."""
     found = {entry.id: entry for entry in stored}
     asked: dict[str, set[str]] = {"title_key": set(), "doi": {""}}
+    properties = reader.schema.properties("LitkgRecord")
     latest = [*new, *found.values()]
     while latest:
         wanted = {"title_key": {e.title_key for e in latest}, "doi": {e.fields.doi for e in latest}}
         latest = []
         for name, values in wanted.items():
-            for row in nodes_with(reader, "LitkgRecord", name, values - asked[name], NODES["LitkgRecord"].properties):
+            for row in nodes_with(reader, "LitkgRecord", name, values - asked[name], properties):
                 if row["id"] not in found:
                     latest.append(found.setdefault(row["id"], entry_from_row(row)))
             asked[name] |= values

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from litkg.errors import InputError
-from litkg.ingest.rules.files import Rules, stored_rules
+from litkg.ingest.rules.stored import PairDecision, file_rules, pair_decisions, put_rules, standing, stored_rules
 from litkg.ingest.staging import StagedFile, Staging
 from litkg.ingest.sync.batching import batches, record_weight, transactions
 from litkg.ingest.sync.entries import to_json
@@ -21,7 +21,7 @@ from litkg.ingest.sync.plan import Outcome, Request, revise
 from litkg.store import Store, Transaction
 from litkg.store.backend import Row
 from litkg.store.graph import Reader
-from litkg.text.spelling import keyword_key, make_id
+from litkg.text.spelling import make_id
 
 log = logging.getLogger(__name__)
 
@@ -62,16 +62,16 @@ class Sources:
     def __init__(self, store: Store) -> None:
         self.outcome = Outcome()
         self.notes: list[str] = []
-        self.rules = stored_rules(store)
         self._store = store
-        self._linker = Linker(self.rules)
+        self._linker = Linker(stored_rules(store))
 
-    def adopt(self, parts: dict[str, Any]) -> None:
-        """Take over some of the rules, and apply them to all papers if they have not been."""
-        rules = self.rules._replace(**parts)
-        if rules != self.rules:
-            self._store.write(lambda tx: _put_rules(tx, rules))
-            self.rules, self._linker = rules, Linker(rules)
+    def adopt(self, parts: dict[str, Any], decided: Sequence[PairDecision] = ()) -> None:
+        """Take over some of the rules and decisions on pairs, and apply them to all papers if they have not been."""
+        held = file_rules(self._store), pair_decisions(self._store)
+        wanted = held[0]._replace(**parts), standing([*held[1], *decided])
+        if wanted != held:
+            self._store.write(lambda tx: put_rules(tx, *wanted))
+            self._linker = Linker(stored_rules(self._store))
         if self._store.state("rules-applied") is False:
             papers = sorted(ledger["id"] for ledger in self._store.nodes("LitkgLedger", None, []))
             count = 0
@@ -197,10 +197,3 @@ def _put_sources(tx: Transaction, rows: list[Row]) -> None:
     known = {source["id"] for source in tx.nodes("LitkgSource", [row["id"] for row in rows], [])}
     tx.update_nodes("LitkgSource", [row for row in rows if row["id"] in known])
     tx.create_nodes("LitkgSource", [row for row in rows if row["id"] not in known])
-
-
-def _put_rules(tx: Transaction, rules: Rules) -> None:
-    tx.set_state("rules", rules._asdict())
-    tx.set_state("rules-applied", False)
-    targets = {key: keyword_key(name) for key, name in rules.thesaurus.items()}
-    tx.set_state("thesaurus", {key: target for key, target in targets.items() if target != key})

@@ -9,10 +9,11 @@ from collections import Counter, defaultdict
 import orjson
 
 from litkg.ingest.sync.changes import Changes, commonest, far_label, keeping_edits
-from litkg.ingest.sync.linking import FALLBACK_NAME
+from litkg.ingest.sync.linking import FALLBACK_NAME, INDEXED_NAME
 from litkg.ingest.sync.provenance import Link
 from litkg.store.backend import Row
 from litkg.store.graph import Reader
+from litkg.store.schema import Schema
 
 Tally = dict[str, dict[str, int]]
 
@@ -34,7 +35,7 @@ class Tallies:
         self._withdrawn += [link for link in before if link.edge != "WROTE" and link not in after]
 
     def settle(self, reader: Reader, changes: Changes) -> None:
-        made, withdrawn = _count(self._made), _count(self._withdrawn)
+        made, withdrawn = _count(reader.schema, self._made), _count(reader.schema, self._withdrawn)
         for label in _PROPERTIES:
             ids = sorted({*made[label], *withdrawn[label], *self.loosened[label]})
             stored = {node["id"]: node for node in reader.nodes(label, ids)}
@@ -53,14 +54,14 @@ class Tallies:
                 _move_parents(reader, changes, label, moves, set(made[label]))
 
 
-def _count(links: list[Link]) -> dict[str, dict[str, Tally]]:
+def _count(schema: Schema, links: list[Link]) -> dict[str, dict[str, Tally]]:
     """Tallies by label and id."""
     # Papers share link objects, so each is unpacked once.
     distinct = {id(link): link for link in links}
     tallies: dict[str, dict[str, Tally]] = {label: {} for label in _PROPERTIES}
     for address, times in Counter(map(id, links)).items():
         link = distinct[address]
-        nodes = tallies[far_label(link.edge)]
+        nodes = tallies[far_label(schema, link.edge)]
         parent: dict[str, str] = {}
         for node, values in reversed(link.claims):
             tally = nodes.setdefault(node, {})
@@ -90,14 +91,18 @@ def _commonest(tally: Tally, name: str) -> str | None:
 
 def _values(label: str, tally: Tally) -> Row:
     values = {name: _commonest(tally, name) for name in _PROPERTIES[label]}
-    return values | {"name": values["name"] or _commonest(tally, FALLBACK_NAME)}
+    return values | {"name": values["name"] or _commonest(tally, INDEXED_NAME) or _commonest(tally, FALLBACK_NAME)}
+
+
+def _is_named(tally: Tally) -> bool:
+    return "name" in tally or INDEXED_NAME in tally
 
 
 def _node(label: str, stored: Row | None, before: Tally, after: Tally) -> Row:
-    if stored and "name" not in after:  # only a review, a prediction or an edge added in Cypher holds it
+    if stored and not _is_named(after):  # only a review, a prediction or an edge added in Cypher holds it
         row = {name: stored[name] for name in _PROPERTIES[label]}
     else:
-        row = keeping_edits(stored, _values(label, before) if "name" in before else {}, _values(label, after))
+        row = keeping_edits(stored, _values(label, before) if _is_named(before) else {}, _values(label, after))
     if label != "Concept":
         row["aliases"] = sorted(after.get("aliases", ())) or None
     return row | {"tally": orjson.dumps(after, option=orjson.OPT_SORT_KEYS).decode() if after else None}
