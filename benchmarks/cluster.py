@@ -20,8 +20,10 @@ from litkg import api
 from litkg.export.snapshot import read_snapshot
 from litkg.flows.runtime.client import run_flow
 from litkg.ingest.reading import read_files
+from litkg.model.keywords.kind import stored_model
+from litkg.model.kinds import KEYWORDS
 from litkg.runs.folder import open_run
-from litkg.runs.scoring import Depth, StoredModel
+from litkg.runs.scoring import link_inputs, score_shards
 from litkg.settings import Settings
 from litkg.text.segmentation import segment
 
@@ -29,7 +31,7 @@ FILES = 8
 WORKER = ["--no-nanny", "--nthreads=1", "--host=127.0.0.1", "--dashboard-address=127.0.0.1:0"]
 
 
-def on_a_worker(works, model):
+def on_a_worker(works, load_model):
     """The seconds in which a worker starts and loads the model, and those of each work."""
     from distributed import Client, LocalCluster
     from prefect import flow
@@ -47,7 +49,7 @@ def on_a_worker(works, model):
         subprocess.Popen([sys.executable, "-m", "dask", "worker", cluster.scheduler_address, *WORKER]) as worker,
     ):
         try:
-            start = seconds(lambda: client.wait_for_workers(1, timeout=120) or client.run(lambda: bool(model.load())))
+            start = seconds(lambda: client.wait_for_workers(1, timeout=120) or client.run(load_model))
             return start, spread(cluster.scheduler_address)
         finally:
             worker.terminate()
@@ -66,16 +68,19 @@ def main():
             papers[number::FILES].to_csv(file, index=False)
         settings = Settings(home=Path(scratch, "home"), neo4j_uri=None)
         api.ingest(files, settings=settings)
-        model = StoredModel(open_run(settings, api.train(settings=settings).run).path / "model", "cpu")
+        run = open_run(settings, api.train(settings=settings).run)
         corpus, _ = read_snapshot(settings.home / "snapshot")
-        depth = Depth.kept(settings.max_per_paper, settings.min_probability)
+        inputs = link_inputs(corpus, run.path, settings, "en")
+        folder, options = inputs.folder, inputs.model
         works = {
             "Reading": lambda: list(read_files(files)),
             "Segmenting": lambda: segment(passages),
-            "Scoring": lambda: list(model.predict(corpus, depth, "en")),
+            "Scoring": lambda: list(score_shards(inputs, [KEYWORDS])),
         }
         here = {name: seconds(work) for name, work in works.items()}
-        start, spread = run_flow(settings.home, lambda: lambda: on_a_worker(works, model))
+        start, spread = run_flow(
+            settings.home, lambda: lambda: on_a_worker(works, lambda: bool(stored_model(folder, options)))
+        )
     print("| Work | In one process, ms a paper | Through Dask |\n| --- | --- | --- |")
     for name in works:
         print(f"| {name} | {1000 * here[name] / len(papers):.2f} | {1000 * spread[name] / len(papers):.2f} |")

@@ -1,6 +1,7 @@
 """`Library`'s methods as functions. Each call opens a library with `settings`, does its work and closes it."""
 
 import inspect
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from litkg import commands
@@ -47,6 +48,7 @@ unpublish = _OneCall(Library.unpublish)
 rollback = _OneCall(Library.rollback)
 runs = _OneCall(Library.runs)
 review = _OneCall(Library.review)
+export_thesaurus = _OneCall(Library.export_thesaurus)
 query = _OneCall(Library.query)
 query_text = _OneCall(Library.query_text)
 latency = _OneCall(Library.latency)
@@ -54,12 +56,28 @@ latency_sweep = _OneCall(Library.latency_sweep)
 report = _OneCall(Library.report)
 status = _OneCall(Library.status)
 
+
+class Suggester:
+    """Suggests keywords with one run's model, which it loads once: the named run, or else the one published now."""
+
+    def __init__(self, run: str | None = None, *, settings: Settings | None = None) -> None:
+        with Library(settings) as library:
+            self._model = commands.suggest.ready_model(library, run)
+        self.run = self._model.run
+
+    def suggest(
+        self, papers: "Sequence[Manuscript]", top: int = 10, min_probability: float = 0.01
+    ) -> "list[list[Suggestion]]":
+        """The likeliest keywords of each paper. Many papers in one call cost far less each than one at a time."""
+        return self._model.suggest(papers, top, min_probability)
+
+
 if TYPE_CHECKING:
+    from litkg.commands.model_summaries import Suggestion
     from litkg.commands.suggest import Manuscript as Manuscript
-    from litkg.commands.suggest import Suggester as Suggester
 else:
 
     def __getattr__(name):
-        if name in ("Manuscript", "Suggester"):  # their file loads the model's libraries
-            return getattr(commands.suggest, name)
+        if name == "Manuscript":  # its file loads the model's libraries
+            return commands.suggest.Manuscript
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

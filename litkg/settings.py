@@ -18,6 +18,8 @@ from pydantic_settings import (
 
 from litkg.errors import InputError
 from litkg.model.options import ModelOptions
+from litkg.model.synonyms.options import SynonymOptions
+from litkg.model.topics.options import TopicOptions
 
 # A scheduled run starts in another folder, so no path stays relative.
 AbsolutePath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
@@ -69,6 +71,8 @@ class Settings(BaseSettings):
     dask_address: str | None = None
 
     model: ModelOptions = ModelOptions()
+    synonyms: SynonymOptions = SynonymOptions()
+    topics: TopicOptions = TopicOptions()
     nightly: NightlyOptions = NightlyOptions()
 
     if not TYPE_CHECKING:  # type checkers keep the signature that pydantic derives from the fields

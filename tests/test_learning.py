@@ -1,12 +1,17 @@
 """Train, predict, rescore, suggest and evaluate through the API, on the example."""
 
+import gc
+from concurrent.futures import ThreadPoolExecutor
+
 import pandas as pd
 import pytest
+import torch
 
-from litkg import api
+from litkg import Library, api
 from litkg.example import PAPERS
 from litkg.export.subset import Subset
 from litkg.ingest.rules.dictionary import read_dictionary
+from litkg.model.kinds import KEYWORDS
 from litkg.runs.folder import open_run
 from litkg.settings import Settings
 
@@ -44,7 +49,7 @@ def test_a_deeper_sheet_starts_with_the_rows_that_the_run_kept(trained, tmp_path
     settings, run = trained
     api.predict(tmp_path / "p.csv", top=30, min_probability=0, settings=settings)
     sheet = pd.read_csv(tmp_path / "p.csv")
-    kept = open_run(settings, run).predictions().merge(sheet, on=["paper_id", "keyword_id"], how="left")
+    kept = open_run(settings, run).links(KEYWORDS).merge(sheet, on=["paper_id", "keyword_id"], how="left")
     assert sheet.groupby("paper_id").size().max() == 30
     assert kept["probability_x"].tolist() == pytest.approx(kept["probability_y"].tolist(), abs=0.01)
 
@@ -64,6 +69,40 @@ def test_suggestions_leave_out_what_the_paper_has(trained):
     )
     assert "故障定位" in [found.keyword for found in bare]
     assert having and "故障定位" not in [found.keyword for found in having]
+
+
+def test_threads_share_one_library_and_leave_the_process_as_it_was(trained):
+    titles, before = (
+        [LATER, "含储能的微电网优化调度", "短期负荷预测方法"] * 4,
+        (torch.get_num_threads(), gc.isenabled()),
+    )
+    with Library(trained[0]) as library, ThreadPoolExecutor(4) as threads:
+
+        def ask(title):
+            papers = library.query("MATCH (p:Paper) RETURN count(p) AS papers").rows
+            return papers, [found.keyword for found in library.suggest(title).suggestions]
+
+        assert list(threads.map(ask, titles)) == list(map(ask, titles))
+    assert (torch.get_num_threads(), gc.isenabled()) == before
+
+
+def test_a_library_notices_a_publish_and_a_rejected_class_outlives_training_and_a_rollback(trained, tmp_path):
+    settings, first = trained
+    links = "MATCH (p:Paper)-[:PREDICTED_CLASS]->(c:Concept) RETURN p.id AS paper_id, c.id AS concept_id"
+    with Library(settings) as library:
+        assert library.suggest(LATER).run == first
+        sheet = pd.read_csv(library.predict(tmp_path / "classes.csv", classes=True).path)
+        sheet = sheet[sheet["title"] != LATER].nlargest(1, "probability").assign(decision="reject")
+        [link] = sheet[["paper_id", "concept_id"]].to_dict("records")
+        assert link in library.query(links, all_rows=True).rows and sheet["why"].str.len().all()
+        sheet.to_csv(tmp_path / "classes.csv", index=False)
+        assert library.review(tmp_path / "classes.csv").rejected == 1
+
+        second = api.publish(api.train(settings=settings).run, force=True, settings=settings).run
+        assert library.suggest(LATER).run == second != first
+        assert link not in library.query(links, all_rows=True).rows
+        assert library.rollback().class_edges and library.suggest(LATER).run == first
+        assert link not in library.query(links, all_rows=True).rows
 
 
 def test_evaluate_sets_every_system_on_the_same_edges(trained):

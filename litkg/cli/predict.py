@@ -21,14 +21,17 @@ def predict(
         int | None, typer.Option(min=1, help="The most for one paper. By default what is published.")
     ] = None,
     min_probability: Annotated[float | None, typer.Option(min=0, max=1, help="By default what is published.")] = None,
-    classes: Annotated[bool, typer.Option("--classes", help="Classes for papers with none, not keywords.")] = False,
+    kind: Annotated[str, typer.Option(help="keywords, classes, topics, synonyms, broader or aliases.")] = "keywords",
+    classes: Annotated[bool, typer.Option("--classes", help="Short for --kind classes.")] = False,
     run: Run = None,
     language: Language = None,
     as_json: AsJson = False,
 ) -> None:
     """Write predictions to a sheet for review. The graph is not changed."""
     with library_with(language=language) as library:
-        show(library.predict(out, run=run, top=top, min_probability=min_probability, classes=classes), as_json)
+        show(
+            library.predict(out, kind=kind, run=run, top=top, min_probability=min_probability, classes=classes), as_json
+        )
 
 
 @app.command()

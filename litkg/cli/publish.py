@@ -46,6 +46,6 @@ def review(
     file: Annotated[Path, typer.Argument(help="A sheet from `litkg predict`, as CSV or Excel.")],
     as_json: AsJson = False,
 ) -> None:
-    """Take back a predictions sheet whose `decision` column says accept or reject."""
+    """Take back a predictions sheet of any kind whose `decision` column says accept or reject."""
     with library_with() as library:
         show(library.review(file), as_json)

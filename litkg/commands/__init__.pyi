@@ -6,6 +6,7 @@ from . import predict as predict
 from . import publish as publish
 from . import query as query
 from . import report as report
+from . import review as review
 from . import status as status
 from . import suggest as suggest
 from . import train as train

@@ -124,12 +124,12 @@ def surest_edges(store: Store, options: ModelOptions, count: int) -> list[Row]:
     """The most probable edges to stored keywords by a new model, of which nothing is kept."""
 
     from litkg.export.corpus import corpus_of
-    from litkg.model.keywords.train import Fitting
+    from litkg.model.keywords.train import train_keyword_model
     from litkg.store.facts import read_facts
 
     corpus = corpus_of(read_facts(store))
-    fitting = Fitting(corpus, options)
-    model = fitting.final(fitting.judge(options.ranker))
+    model = train_keyword_model(corpus, options).model
+    assert model
     top = 10 + 2 * count // len(corpus)
     rows = model.predict(corpus, top, 0, "en").query("known")
     best = rows.nlargest(count, "probability")[["paper_id", "keyword_id", "probability", "why"]].to_numpy().tolist()

@@ -118,16 +118,14 @@ class PredictSummary(Summary):
     run: str
     path: Path
     rows: int
-    classes: bool
+    kind: str
+    classes: bool  # whether `kind` is "classes"
 
     def lines(self) -> list[str]:
-        kind = "classes" if self.classes else "keywords"
-        wrote = f"Wrote {self.rows:,} predicted {kind} of run {self.run} to {self.path}"
-        return (
-            [wrote]
-            if self.classes
-            else [wrote, "Put accept or reject under `decision`, then run `litkg review` on it."]
-        )
+        return [
+            f"Wrote {self.rows:,} predicted links ({self.kind}) of run {self.run} to {self.path}",
+            "Put accept or reject under `decision`, then run `litkg review` on it.",
+        ]
 
 
 class Suggestion(BaseModel):

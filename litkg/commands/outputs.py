@@ -16,12 +16,12 @@ _ADVICE = "give another name, or delete the file first"
 
 
 @contextmanager
-def output(library: "Library", path: Path, columns: Collection[str] = ()) -> Iterator[None]:
+def output(library: "Library", path: Path, columns: Collection[str] = (), mark: str = "") -> Iterator[None]:
     """Write `path` inside this block. It is checked first, and afterwards noted as litkg's own, to be replaced freely.
 
-    For a table, give the `columns` that it will have.
+    An output of another home is known too: a table by its `columns`, and any other file by a `mark` near its start.
     """
-    check_output(library, path, columns)
+    check_output(library, path, columns, mark)
     yield
     if library.settings.home.is_dir():  # a query on Neo4j needs no home, and leaves none behind
         receipt = _receipt(library, path)
@@ -30,14 +30,14 @@ def output(library: "Library", path: Path, columns: Collection[str] = ()) -> Ite
             receipt.write_text(_digest(path))
 
 
-def check_output(library: "Library", path: Path, columns: Collection[str] = ()) -> None:
+def check_output(library: "Library", path: Path, columns: Collection[str] = (), mark: str = "") -> None:
     """Refuse to replace a file that litkg reads, or one that holds anything which litkg did not write or store."""
     if not path.is_file() or not path.stat().st_size:
         return
     digest, receipt = _digest(path), _receipt(library, path)
     _refuse_input(library, path, digest)
     written = receipt.read_text() if receipt.is_file() else None
-    if digest == written:
+    if digest == written or (written is None and mark and mark.encode() in _start(path)):
         return
     header = _header(path) if columns else set()
     if "decision" in header:
@@ -51,6 +51,11 @@ def check_output(library: "Library", path: Path, columns: Collection[str] = ()) 
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4096)
 
 
 def _receipt(library: "Library", path: Path) -> Path:

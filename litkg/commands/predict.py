@@ -1,26 +1,28 @@
-"""Using a trained model on the graph as it is now."""
+"""Writes a run's links as a sheet for review."""
 
-import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from litkg.commands.model_summaries import PredictSummary, TrainSummary
-from litkg.commands.suggest import chosen_run, language_of, model_of
+from litkg.commands.model_summaries import PredictSummary
+from litkg.commands.outputs import output
 from litkg.errors import InputError
-from litkg.export.corpus import corpus_of
-from litkg.export.selection import only_papers, select
+from litkg.export.selection import select
 from litkg.export.subset import Subset
 from litkg.facts import Facts
-from litkg.model.data.corpus import Corpus
-from litkg.runs.folder import Run, draft_run
-from litkg.runs.scoring import Depth, Scored
-from litkg.runs.selection import Settled
+from litkg.model.kinds import CLASSES, kind_named
+from litkg.model.links import PAPER, Cutoff, LinkKind
+from litkg.runs.decided import DecidedLinks
+from litkg.runs.folder import Run
+from litkg.runs.history import chosen_run
+from litkg.runs.predictions import best_links
+from litkg.runs.scoring import link_inputs, other_papers, score_shards, still_good
 from litkg.settings import Settings
 from litkg.sheets import check_sheet_path, write_sheet
-from litkg.store.facts import fingerprint, read_facts
+from litkg.store.facts import read_facts
 
 if TYPE_CHECKING:
     from litkg.library import Library
@@ -28,92 +30,62 @@ if TYPE_CHECKING:
 
 def predict(
     library: "Library",
-    out: Path,
+    out: Path | str,
     *,
+    kind: str = "keywords",
     run: str | None = None,
     top: int | None = None,
     min_probability: float | None = None,
     classes: bool = False,
 ) -> PredictSummary:
-    """Write a sheet of keywords or classes, from the published model or another. The graph is not changed."""
-    settings, out = library.settings, Path(out)
-    depth = Depth(
-        settings.max_per_paper if top is None else top,
-        settings.min_probability if min_probability is None else min_probability,
+    """Write one kind of link to a .csv or .xlsx file, from the published run or another. The graph is not changed.
+
+    `top` and `min_probability` cut each paper's or keyword's list, by default where publishing does. For a kind that
+    has scores, `min_probability` is the least score. `classes=True` is short for `kind="classes"`.
+    """
+    settings, path, links = library.settings, Path(out), CLASSES if classes else kind_named(kind)
+    cutoff = _cutoff(links, settings, top, min_probability)
+    check_sheet_path(path)
+    columns = [*dict.fromkeys([links.start.id, links.start.name, *links.columns]), "decision"]
+    with output(library, path, columns):
+        with library.store() as store:
+            source = chosen_run(store, settings, run)
+            subset = Subset.model_validate(source.manifest.subset) if source.manifest.subset else None
+            facts, decided = select(read_facts(store), subset), DecidedLinks.read(store)
+        if links is CLASSES and (reason := source.figures().classes_skipped):
+            raise InputError(f"run {source.id} predicts no classes: {reason}")
+        titles = facts.papers.set_index("id")["title"]
+
+        def sheet(rows: pd.DataFrame) -> pd.DataFrame:
+            rows = best_links(links, decided.still_open(links, rows), cutoff)
+            if links.start is PAPER:
+                rows = rows.assign(title=titles.array[titles.index.get_indexer(pd.Index(rows["paper_id"]))])
+            return rows.assign(decision="")[columns]
+
+        tables = _tables(links, source, facts, cutoff, settings)
+        count = write_sheet(map(sheet, tables), path, choices={"decision": ["accept", "reject"]})
+    return PredictSummary(
+        store=store.name, run=source.id, path=path, rows=count, kind=links.name, classes=links is CLASSES
     )
-    if depth.top < 1 or not 0 <= depth.min_probability <= 1:
+
+
+def _cutoff(kind: LinkKind, settings: Settings, top: int | None, least: float | None) -> Cutoff:
+    everything = Cutoff(2**31, 0)  # a run holds only those scored links that are published
+    usual = Cutoff(settings.max_per_paper, settings.min_probability) if kind.strength == "probability" else everything
+    cutoff = Cutoff(usual.top if top is None else top, usual.min_probability if least is None else least)
+    if cutoff.top < 1 or not 0 <= cutoff.min_probability <= 1:
         raise InputError("top must be at least 1, and the least probability between 0 and 1")
-    check_sheet_path(out)
-    with library.store() as store:
-        source = chosen_run(store, settings, run)
-        facts, settled = select(read_facts(store), _subset(source)), Settled(store)
-    titles = facts.papers.set_index("id")["title"]
-
-    def sheet(rows: pd.DataFrame) -> pd.DataFrame:
-        rows = depth.cut(settled.open_classes(rows) if classes else settled.open_keywords(rows).drop(columns="known"))
-        rows.insert(1, "title", titles.array[titles.index.get_indexer(pd.Index(rows["paper_id"]))])
-        return rows if classes else rows.assign(decision="")
-
-    tables = _classes(source, facts, settings) if classes else _keywords(source, facts, depth, settings)
-    rows = write_sheet(map(sheet, tables), out, choices={"decision": ["accept", "reject"]})
-    return PredictSummary(store=store.name, run=source.id, path=out, rows=rows, classes=classes)
+    return cutoff
 
 
-def rescore(library: "Library", run: str | None = None) -> TrainSummary:
-    """Make a new run from another's model, scoring only the papers that are new or have changed since."""
-    settings = library.settings
-    with library.store() as store:
-        source, whole = chosen_run(store, settings, run), read_facts(store)
-    facts, language, manifest = select(whole, _subset(source)), language_of(source, settings), source.manifest
-    scored = Scored.unchanged(source, facts, Depth.kept(settings.max_per_paper, settings.min_probability), language)
-    missing = scored.missing(facts)
-    with draft_run(settings) as draft:
-        if len(missing):
-            corpus = _corpus(source, facts, missing, settings)
-            scored += Scored.of(model_of(source, settings), corpus, draft.id, language, settings)
-        scored.write(draft.path)
-        shutil.copytree(source.path / "model", draft.path / "model")
-        for name in ("figures.json", "heldout.parquet"):
-            shutil.copy(source.path / name, draft.path)
-        made = draft.seal(
-            fingerprint=fingerprint(whole),
-            language=language,
-            trained_papers=manifest.trained_papers,
-            subset=manifest.subset,
-            model_run=manifest.model_run,
-        )
-    return TrainSummary(
-        store=store.name,
-        run=made.id,
-        model_run=manifest.model_run,
-        subset=_subset(source),
-        papers=len(facts.papers),
-        scored=len(missing),
-        figures=made.figures(),
-    )
-
-
-def _subset(run: Run) -> Subset | None:
-    return Subset.model_validate(run.manifest.subset) if run.manifest.subset else None
-
-
-def _corpus(run: Run, facts: Facts, papers: "pd.Series[str]", settings: Settings) -> Corpus:
-    return corpus_of(only_papers(facts, papers), model_of(run, settings).load().weights.terms)
-
-
-def _keywords(run: Run, facts: Facts, depth: Depth, settings: Settings) -> Iterator[pd.DataFrame]:
-    language = language_of(run, settings)
-    kept = Scored.unchanged(run, facts, depth, language)
-    yield kept.predictions
-    if len(missing := kept.missing(facts)):
-        for keywords, _ in model_of(run, settings).predict(_corpus(run, facts, missing, settings), depth, language):
-            yield keywords
-
-
-def _classes(run: Run, facts: Facts, settings: Settings) -> Iterator[pd.DataFrame]:
-    if reason := run.figures().classes_skipped:
-        raise InputError(f"run {run.id} predicts no classes: {reason}")
-    kept = Scored.unchanged(run, facts, Depth.of(run), run.manifest.language)
-    yield kept.classes
-    if len(missing := kept.missing(facts)):
-        yield model_of(run, settings).classes(_corpus(run, facts, missing, settings))
+def _tables(kind: LinkKind, run: Run, facts: Facts, cutoff: Cutoff, settings: Settings) -> Iterator[pd.DataFrame]:
+    """The run's rows, and those that its model gives for the papers that are new or have changed since."""
+    if not kind.paper_by_paper:
+        yield run.links(kind)
+        return
+    language = run.language(settings)
+    kept = still_good(run, facts, cutoff, language)
+    yield kept.links[kind]
+    if (others := other_papers(kept, facts, run, settings)) is not None:
+        for (rows,) in score_shards(replace(link_inputs(others, run.path, settings, language), cutoff=cutoff), [kind]):
+            yield rows

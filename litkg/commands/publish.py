@@ -1,12 +1,11 @@
-"""Publishing a run, going back, listing runs, and taking back a review sheet."""
+"""Publishing a run, going back, and listing runs."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from litkg.errors import GateError, RunError
 from litkg.runs.folder import latest_run, open_run, run_ids
 from litkg.runs.history import History, Publication, layers, prune, published_run, read_history
-from litkg.runs.summaries import Example, PublishSummary, ReviewSummary, RunRow, RunsSummary
+from litkg.runs.summaries import Example, PublishSummary, RunRow, RunsSummary
 from litkg.settings import Settings
 from litkg.store import Store
 
@@ -62,33 +61,6 @@ def runs(library: "Library") -> RunsSummary:
     )
 
 
-def review(library: "Library", path: str | Path) -> ReviewSummary:
-    """Store the decisions in a predictions sheet: accepted links become facts, and rejected ones are not proposed."""
-    from litkg.ingest.sync.decisions import record_decisions
-    from litkg.runs.publishing import finish_publishing
-    from litkg.runs.review import match, read_sheet
-    from litkg.store.records import count_decisions
-
-    settings = library.settings
-    sheet = read_sheet(Path(path))
-    with library.store(write=True) as store:
-        finish_publishing(store, settings)
-        found = match(store, settings, sheet)
-        record_decisions(store, found.decisions)
-        accepted, rejected = count_decisions(store)
-    verdicts = [decision.accepted for decision in found.decisions]
-    return ReviewSummary(
-        store=store.name,
-        accepted=verdicts.count(True),
-        rejected=verdicts.count(False),
-        undone=verdicts.count(None),
-        undecided=found.undecided,
-        authors_own=sorted(found.authors_own),
-        unmatched=found.unmatched,
-        share_accepted=accepted / (accepted + rejected) if accepted + rejected else None,
-    )
-
-
 def _pass_gate(store: Store, settings: Settings, candidate: "Run") -> None:
     from litkg.runs import gate
     from litkg.runs.publishing import finish_publishing
@@ -106,10 +78,12 @@ def _pass_gate(store: Store, settings: Settings, candidate: "Run") -> None:
 
 def _change(store: Store, settings: Settings, history: History) -> PublishSummary:
     from litkg.facts import among
+    from litkg.model.kinds import CLASSES, KEYWORDS
     from litkg.runs.publishing import apply
 
     outcome = apply(store, settings, history)
     top, shown = history.publications[-1], outcome.shown
+    keywords = shown.links[KEYWORDS]
     complete = shown.papers[shown.papers["keywords"] > 0]
     return PublishSummary(
         store=store.name,
@@ -117,23 +91,24 @@ def _change(store: Store, settings: Settings, history: History) -> PublishSummar
         rolled_back=history.rolling_back,
         min_probability=top.min_probability,
         max_per_paper=top.max_per_paper,
-        keyword_edges=len(shown.keywords),
-        class_edges=len(shown.classes),
-        papers=shown.keywords["paper_id"].nunique(),
+        keyword_edges=len(keywords),
+        class_edges=len(shown.links[CLASSES]),
+        edges={kind.edge: len(rows) for kind, rows in shown.links.items()},
+        papers=keywords["paper_id"].nunique(),
         new_keywords=outcome.new_keywords,
-        papers_rewritten=outcome.papers_rewritten,
+        papers_rewritten=outcome.rewritten["Paper"],
         complete_papers=len(complete),
-        complete_papers_gained=int(among(complete["paper_id"], shown.keywords["paper_id"]).sum()),
-        examples=_examples(shown.keywords, shown.papers),
+        complete_papers_gained=int(among(complete["paper_id"], keywords["paper_id"]).sum()),
+        examples=_examples(keywords, shown.papers),
         pruned=prune(store, settings),
     )
 
 
 def _examples(keywords: "pd.DataFrame", papers: "pd.DataFrame") -> list[Example]:
-    """Each paper's best, spread evenly from the surest to the least sure, so that they do not flatter the run."""
+    from litkg.runs.predictions import evenly_spread
+
     best = keywords.sort_values("probability", ascending=False, kind="stable").drop_duplicates("paper_id")
-    spread = best.iloc[sorted({len(best) * step // 4 for step in range(4)})] if len(best) else best
-    rows = spread[["paper_id", "keyword", "probability", "why"]].merge(papers[["paper_id", "title"]])
+    rows = evenly_spread(best, 4)[["paper_id", "keyword", "probability", "why"]].merge(papers[["paper_id", "title"]])
     return [Example.model_validate(row) for row in rows.to_dict("records")]
 
 

@@ -1,8 +1,10 @@
 """Files for people to look at: a run's HTML report, and the graph for Gephi."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from litkg.commands.outputs import output
 from litkg.errors import InputError
 from litkg.files import replacing
 from litkg.report.words import Language
@@ -47,9 +49,9 @@ def report(
     with library.store() as store:
         chosen = open_run(settings, run) if run else latest_run(settings)
         content = gather(store, settings, chosen)
-    wanted = language or (chosen.manifest.language if settings.language == "auto" else settings.language)
+    wanted = language or chosen.language(settings)
     path = Path(out) if out else chosen.path / "report.html"
-    with replacing(path) as draft:
+    with output(library, path, mark="<title>litkg ") if out else nullcontext(), replacing(path) as draft:
         draft.write_bytes(render(content, "zh" if wanted == "zh" else "en").encode())
     return ReportSummary(store=store.name, run=chosen.id, path=path)
 
@@ -64,15 +66,16 @@ def export_graphml(
 
     path = Path(out or "graph.graphml")
     _check_suffix(path, ".graphml", ".xml")
-    with library.store() as store:
-        nodes, edges = graph_tables(store, select(read_facts(store), subset))
-    write_graphml(nodes, edges, path)
+    with output(library, path, mark='<key id="node_type" for="node"'):
+        with library.store() as store:
+            nodes, edges = graph_tables(store, select(read_facts(store), subset))
+        write_graphml(nodes, edges, path)
     return GraphmlSummary(
         store=store.name,
         path=path,
         nodes=sum(map(len, nodes.values())),
         edges=sum(map(len, edges.values())),
-        predicted_edges=sum(len(table) for table in edges.values() if "probability" in table),
+        predicted_edges=sum(len(table) for table in edges.values() if "weight" in table),
     )
 
 

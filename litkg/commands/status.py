@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from litkg.errors import StoreError
+from litkg.ingest.sync.decisions import count_decisions
 from litkg.runs.attempts import Attempt, last_attempt
 from litkg.runs.folder import run_ids
 from litkg.runs.history import read_history
 from litkg.settings import Settings
 from litkg.store import Store, store_name
-from litkg.store.records import count_decisions
 from litkg.summary import Summary
 
 if TYPE_CHECKING:

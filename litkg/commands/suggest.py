@@ -13,11 +13,11 @@ from litkg.errors import InputError
 from litkg.export.corpus import corpus_of_texts
 from litkg.ingest import limits
 from litkg.model.data.corpus import Corpus
-from litkg.runs.folder import Run, latest_run, open_run
-from litkg.runs.history import published_run
-from litkg.runs.scoring import StoredModel
+from litkg.model.keywords.model import KeywordModel
+from litkg.runs.folder import Run
+from litkg.runs.history import chosen_run
 from litkg.settings import Settings
-from litkg.store import Store, open_store
+from litkg.store import store_name
 from litkg.text.spelling import keyword_id, keyword_key
 
 if TYPE_CHECKING:
@@ -31,56 +31,16 @@ class Manuscript:
     keywords: Sequence[str] = ()  # those that it has already
 
 
-class Suggester:
-    """A model held in memory. Make one and keep it: opening the store and loading the model is the slow part."""
-
-    def __init__(self, run: str | None = None, *, settings: Settings | None = None) -> None:
-        settings = settings or Settings()
-        with open_store(settings) as store:
-            self.run = chosen_run(store, settings, run)
-            self._thesaurus: dict[str, str] = store.state("thesaurus") or {}
-        self.store = store.name
-        self._model, self._language = model_of(self.run, settings).load(), language_of(self.run, settings)
-        self._retired = {keyword_id(key) for key, target in self._thesaurus.items() if target != key}
-
-    def suggest(
-        self, papers: Sequence[Manuscript], top: int = 10, min_probability: float = 0.01
-    ) -> list[list[Suggestion]]:
-        """The likeliest keywords of each paper. Many papers in one call cost far less each than one at a time."""
-        if not papers:
-            return []
-        found: list[list[Suggestion]] = [[] for _ in papers]
-        table = self._model.predict(self._corpus(papers), top + len(self._retired), min_probability, self._language)
-        for row in table.to_dict("records"):
-            if row["keyword_id"] not in self._retired:
-                found[int(row["paper_id"])].append(Suggestion.model_validate(row))
-        return [suggestions[:top] for suggestions in found]
-
-    def _corpus(self, papers: Sequence[Manuscript]) -> Corpus:
-        names: dict[str, tuple[int, str]] = {}  # each keyword's number and name, by its id
-        links = set()
-        for row, paper in enumerate(papers):
-            _check(paper)
-            for name in paper.keywords:
-                own_key = keyword_key(name)
-                if key := self._thesaurus.get(own_key, own_key):
-                    links.add((row, names.setdefault(keyword_id(key), (len(names), name))[0]))
-        texts = [(str(row), paper.title, paper.abstract, np.nan) for row, paper in enumerate(papers)]
-        rows, columns = np.array(list(links), int).reshape(-1, 2).T
-        return corpus_of_texts(
-            pd.DataFrame(texts, columns=["id", "title", "abstract", "year"]),
-            pd.DataFrame({"id": list(names), "name": [name for _, name in names.values()]}),
-            sparse(rows, columns, (len(papers), len(names))),
-            self._model.weights.terms,
-        )
-
-
-def _check(paper: Manuscript) -> None:
-    if not keyword_key(paper.title):
-        raise InputError("a paper needs a title")
-    for field in ("title", "abstract"):
-        if len(getattr(paper, field)) > (limit := limits.TEXT_CHARACTERS[field]):
-            raise InputError(f"the {field} is longer than the limit of {limit:,} characters")
+def suggest_many(
+    library: "Library",
+    papers: Sequence[Manuscript],
+    *,
+    top: int = 10,
+    min_probability: float = 0.01,
+    run: str | None = None,
+) -> list[list[Suggestion]]:
+    """The likeliest keywords of each of some papers that are not in the graph, by the published model or another."""
+    return ready_model(library, run).suggest(papers, top, min_probability)
 
 
 def suggest(
@@ -93,20 +53,66 @@ def suggest(
     min_probability: float = 0.01,
     run: str | None = None,
 ) -> SuggestSummary:
-    """Keywords for one paper that is not in the graph. For many, keep a `Suggester`."""
-    suggester = Suggester(run, settings=library.settings)
-    (found,) = suggester.suggest([Manuscript(title, abstract, keywords)], top, min_probability)
-    return SuggestSummary(store=suggester.store, run=suggester.run.id, suggestions=found)
+    """The likeliest keywords of one paper that is not in the graph. `keywords` are those that it has already."""
+    model = ready_model(library, run)
+    (found,) = model.suggest([Manuscript(title, abstract, keywords)], top, min_probability)
+    return SuggestSummary(store=store_name(library.settings), run=model.run.id, suggestions=found)
 
 
-def chosen_run(store: Store, settings: Settings, run: str | None) -> Run:
-    """The named run, or the published one, or else the newest."""
-    return open_run(settings, run) if run else published_run(store, settings) or latest_run(settings)
+@dataclass(frozen=True)
+class ReadyModel:
+    """A run's keyword model, with the thesaurus that the graph has now."""
+
+    run: Run
+    model: KeywordModel
+    language: str
+    thesaurus: dict[str, str]
+    retired: frozenset[str]  # the ids of the keywords that the thesaurus merges or drops
+
+    def suggest(self, papers: Sequence[Manuscript], top: int, min_probability: float) -> list[list[Suggestion]]:
+        if not papers:
+            return []
+        found: list[list[Suggestion]] = [[] for _ in papers]
+        table = self.model.predict(self._corpus(papers), top + len(self.retired), min_probability, self.language)
+        for row in table.to_dict("records"):
+            if row["keyword_id"] not in self.retired:
+                found[int(row["paper_id"])].append(Suggestion.model_validate(row))
+        return [suggestions[:top] for suggestions in found]
+
+    def _corpus(self, papers: Sequence[Manuscript]) -> Corpus:
+        names: dict[str, tuple[int, str]] = {}  # each keyword's number and name, by its id
+        links = set()
+        for row, paper in enumerate(papers):
+            _check(paper)
+            for name in paper.keywords:
+                own_key = keyword_key(name)
+                if key := self.thesaurus.get(own_key, own_key):
+                    links.add((row, names.setdefault(keyword_id(key), (len(names), name))[0]))
+        texts = [(str(row), paper.title, paper.abstract, np.nan) for row, paper in enumerate(papers)]
+        rows, columns = np.array(list(links), int).reshape(-1, 2).T
+        return corpus_of_texts(
+            pd.DataFrame(texts, columns=["id", "title", "abstract", "year"]),
+            pd.DataFrame({"id": list(names), "name": [name for _, name in names.values()]}),
+            sparse(rows, columns, (len(papers), len(names))),
+            self.model.weights.terms,
+        )
 
 
-def language_of(run: Run, settings: Settings) -> str:
-    return run.manifest.language if settings.language == "auto" else settings.language
+def ready_model(library: "Library", run_id: str | None) -> ReadyModel:
+    """It asks the graph each time, so that a publish, a rollback or a new thesaurus counts from the next call."""
+    settings = library.settings
+    with library.store() as store:
+        run, thesaurus = chosen_run(store, settings, run_id), store.state("thesaurus") or {}
+    model = library.kept(
+        "model", run.manifest.model_run, lambda: KeywordModel.load(run.path / "model", settings.model.device)
+    )
+    retired = frozenset(keyword_id(key) for key, target in thesaurus.items() if target != key)
+    return ReadyModel(run, model, run.language(settings), thesaurus, retired)
 
 
-def model_of(run: Run, settings: Settings) -> StoredModel:
-    return StoredModel(run.path / "model", settings.model.device)
+def _check(paper: Manuscript) -> None:
+    if not keyword_key(paper.title):
+        raise InputError("a paper needs a title")
+    for field in ("title", "abstract"):
+        if len(getattr(paper, field)) > (limit := limits.TEXT_CHARACTERS[field]):
+            raise InputError(f"the {field} is longer than the limit of {limit:,} characters")

@@ -1,4 +1,4 @@
-"""The graph as GraphML, for Gephi and its kind. Predicted edges are marked, and weigh their probability."""
+"""The graph as GraphML, for Gephi and its kind. Predicted edges are marked, and weigh their probability or score."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,8 @@ from lxml import etree
 
 from litkg.facts import Facts, among
 from litkg.files import replacing
+from litkg.model.kinds import KINDS
+from litkg.model.links import PAPER
 from litkg.store import Store
 
 Tables = dict[str, pd.DataFrame]
@@ -21,16 +23,21 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def graph_tables(store: Store, facts: Facts) -> tuple[Tables, Tables]:
-    """The nodes and edges of these facts, and the predictions for their papers with the nodes that those need."""
-    stored = store.tables(
-        {"Author": ["name"], "Keyword": ["name"], "Concept": ["code", "name"]},
-        {"PREDICTED_KEYWORD": ["probability", "why"], "PREDICTED_CLASS": ["probability"]},
-    )
+    """The nodes and edges of these facts, and the predicted links of their papers and between their nodes."""
+    predicted = {kind.edge: [kind.strength, "why"] for kind in KINDS}
+    accepted = {kind.accepted_edge: () for kind in KINDS if kind.accepted_edge}
+    stored = store.tables({"Author": ["name"], "Keyword": ["name"], "Concept": ["code", "name"]}, predicted | accepted)
     fact_edges = ("has_keyword", "published", "wrote", "instance_of", "subclass_of", "part_of")
     edges = {name.upper(): getattr(facts, name).iloc[:, :2].set_axis(["start", "end"], axis=1) for name in fact_edges}
-    for kind in ("PREDICTED_KEYWORD", "PREDICTED_CLASS"):
-        edges[kind] = stored[kind][among(stored[kind]["start"], facts.papers["id"])].sort_values(["start", "end"])
+    for kind in KINDS:
+        rows = stored[kind.edge].rename(columns={kind.strength: "weight"})
+        if kind.start is PAPER:
+            edges[kind.edge] = rows[among(rows["start"], facts.papers["id"])].sort_values(["start", "end"])
+        stored[kind.edge] = rows
     linked = pd.concat([table[end] for table in edges.values() for end in ("start", "end")])
+    for edge in (edge for edge in (*predicted, *accepted) if edge not in edges):
+        rows = stored[edge]
+        edges[edge] = rows[among(rows["start"], linked) & among(rows["end"], linked)].sort_values(["start", "end"])
     nodes = {"Paper": facts.papers, "Institution": facts.institutions}
     for label in ("Author", "Keyword", "Concept"):
         nodes[label] = stored[label][among(stored[label]["id"], linked)].sort_values("id")
@@ -38,7 +45,7 @@ def graph_tables(store: Store, facts: Facts) -> tuple[Tables, Tables]:
 
 
 def write_graphml(nodes: Tables, edges: Tables, path: Path) -> None:
-    """Node tables by label, with `id` and `label`; edge tables by type, with `start`, `end` and maybe `probability`."""
+    """Node tables by label, with `id` and `label`; edge tables by type, with `start`, `end` and if predicted `weight`."""
     with replacing(path) as draft, draft.open("wb") as file, etree.xmlfile(file, encoding="utf-8") as xml:
         xml.write_declaration()
         with xml.element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns"):
@@ -52,9 +59,9 @@ def write_graphml(nodes: Tables, edges: Tables, path: Path) -> None:
                     for element in _elements("node", table.assign(node_type=label), {"id": "id"}, _NODE_FIELDS):
                         xml.write("\n", element)
                 for kind, table in edges.items():
-                    predicted = "probability" in table
+                    predicted = "weight" in table
                     marked = table.assign(
-                        edge_type=kind, predicted=str(predicted).lower(), weight=table.get("probability", 1.0)
+                        edge_type=kind, predicted=str(predicted).lower(), weight=table.get("weight", 1.0)
                     )
                     for element in _elements("edge", marked, {"source": "start", "target": "end"}, _EDGE_FIELDS):
                         xml.write("\n", element)

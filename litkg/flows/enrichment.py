@@ -14,7 +14,7 @@ from litkg.runs import gate
 from litkg.runs.attempts import Attempt, Journal
 from litkg.runs.folder import Run, open_run
 from litkg.runs.history import prune, published_run
-from litkg.runs.publishing import finish_publishing
+from litkg.runs.publishing import finish_publishing, restore_published
 from litkg.store import Store, store_name
 
 
@@ -52,6 +52,9 @@ class Enrichment:
         self.journal.note()
         self.stages.run("finish publishing", lambda: finish_publishing(store, self.settings))
         return store
+
+    def restore_published(self, store: Store) -> None:
+        self.summary.restored = self.stages.run("restore", lambda: restore_published(store, self.settings))
 
     def train(self) -> Run | None:
         """A run with a new model, or None if the graph is too small for one."""

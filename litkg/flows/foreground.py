@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from litkg.flows.outcome import EnrichSummary
 
 # Loaded while Prefect's server starts.
-HEAVY_MODULES = ("litkg.commands.train", "litkg.report.content")
+HEAVY_MODULES = ("litkg.commands.train", "litkg.model.keywords.train", "litkg.report.content")
 EXAMPLE_HOME = Path(".litkg-example")
 # Reading this much twice costs less than waiting for Prefect to say that it cannot be read.
 _TRIAL_BYTES = 1_000_000

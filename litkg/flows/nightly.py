@@ -7,7 +7,7 @@ from litkg.flows.outcome import EnrichSummary
 from litkg.library import Library
 from litkg.runs.attempts import last_attempt
 from litkg.runs.folder import Run, open_run
-from litkg.runs.planning import Plan, plan_night
+from litkg.runs.planning import NightPlan, plan_night
 from litkg.settings import Settings
 
 
@@ -23,17 +23,19 @@ def nightly(settings: Settings | None = None) -> EnrichSummary:
         job.summary.ingest = job.stages.run("ingest", lambda: library.ingest_inbox())
         plan = job.stages.run("plan", lambda: plan_night(store, settings, left_over))
         job.summary.plan = str(plan)
+        if plan.action != "rescore":  # training may take long, and the gate may then refuse its run
+            job.restore_published(store)
         if run := _carry_out(plan, job):
             job.deliver(store, run)
     return job.summary
 
 
-def _carry_out(plan: Plan, job: Enrichment) -> Run | None:
+def _carry_out(plan: NightPlan, job: Enrichment) -> Run | None:
     match plan:
-        case Plan(action="resume", run=str(run_id)):
+        case NightPlan(action="resume", run=str(run_id)):
             return open_run(job.settings, run_id)
-        case Plan(action="rescore"):
+        case NightPlan(action="rescore"):
             return job.rescore(plan.run)
-        case Plan(action="retrain"):
+        case NightPlan(action="retrain"):
             return job.train()
     return None

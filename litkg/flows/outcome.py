@@ -10,6 +10,7 @@ from litkg.commands.latency import LatencySummary
 from litkg.model.metrics.figures import Figures
 from litkg.runs.summaries import PublishSummary
 from litkg.summary import Summary
+from litkg.versions import CONTEXT
 
 
 class EnrichSummary(Summary):
@@ -17,6 +18,7 @@ class EnrichSummary(Summary):
 
     ingest: SerializeAsAny[Summary] | None = None
     plan: str | None = None  # what a nightly run chose to do, and why
+    restored: int = 0  # papers, keywords and institutions whose published links a night put back
     not_predicted: str | None = None  # why the graph could not be learnt from
     run: str | None = None
     train: SerializeAsAny[Summary] | None = None
@@ -32,6 +34,8 @@ class EnrichSummary(Summary):
 
     def lines(self) -> list[str]:
         lines = [*(self.ingest.lines() if self.ingest else []), *([self.plan] if self.plan else [])]
+        if self.restored:
+            lines.append(f"Put back the published links of {self.restored:,} papers, keywords or institutions.")
         if self.not_predicted:
             lines.append(f"Nothing was predicted: {self.not_predicted}")
         for stage in (self.train, self.publish):
@@ -59,7 +63,9 @@ class EnrichSummary(Summary):
     def context(self) -> str:
         """context.json, from which the report tells what happened around the run."""
         parts = {"ingest", "publish", "refused", "latency_before", "latency_after", "seconds"}
-        return json.dumps({"format": 1, **self.model_dump(mode="json", include=parts, exclude_none=True)}, indent=2)
+        return json.dumps(
+            {"format": CONTEXT.version, **self.model_dump(mode="json", include=parts, exclude_none=True)}, indent=2
+        )
 
     def markdown(self) -> str:
         lines = [super().markdown()]

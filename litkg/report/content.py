@@ -9,12 +9,14 @@ import pandas as pd
 
 from litkg.errors import RunError
 from litkg.facts import among
+from litkg.model.kinds import KEYWORDS
+from litkg.model.links import LinkKind
 from litkg.model.metrics.figures import Figures
 from litkg.report.context import Context, read_context
+from litkg.runs.decided import DecidedLinks
 from litkg.runs.folder import Run, open_run
 from litkg.runs.history import History, Publication, layers, read_history
-from litkg.runs.publishing import read_layer
-from litkg.runs.selection import Settled
+from litkg.runs.predictions import published_links
 from litkg.settings import Settings
 from litkg.store import Store
 
@@ -43,7 +45,7 @@ class Content:
     figures: Figures
     papers: pd.DataFrame
     predictions: pd.DataFrame  # those still open, most probable first; `new` if the run before did not have one
-    class_edges: int
+    links: dict[LinkKind, pd.DataFrame]  # of every kind, those still open, strongest first
     graph: dict[str, pd.DataFrame]  # facts, as `Store.tables` gives them
     previous: str | None
     change: Change | None  # None if there was no run before, or its folder is gone
@@ -54,8 +56,9 @@ def gather(store: Store, settings: Settings, run: Run) -> Content:
     context, history = read_context(run), read_history(store)
     own, before = _place_in(history, run.id)
     cut = own or Publication(run=run.id, min_probability=settings.min_probability, max_per_paper=settings.max_per_paper)
-    proposed, settled = read_layer(settings, cut), Settled(store)
-    predictions = settled.open_keywords(proposed.keywords).assign(new=False)
+    proposed, decided = published_links(settings, [cut]), DecidedLinks.read(store)
+    links = {kind: decided.still_open(kind, rows) for kind, rows in proposed.links.items()}
+    predictions = links[KEYWORDS].assign(new=False)
     change = None
     with suppress(RunError):
         if before:
@@ -69,7 +72,7 @@ def gather(store: Store, settings: Settings, run: Run) -> Content:
         figures=run.figures(),
         papers=proposed.papers,
         predictions=predictions,
-        class_edges=len(settled.open_classes(proposed.classes)),
+        links=links,
         graph=store.tables(
             {"Keyword": ["name"], "Institution": ["name"]}, {"HAS_KEYWORD": [], "PUBLISHED": [], "PART_OF": []}
         ),
@@ -102,8 +105,8 @@ def _state(history: History, run_id: str, context: Context) -> State:
 def _compare(
     settings: Settings, before: Publication, papers: pd.DataFrame, predictions: pd.DataFrame
 ) -> tuple[Change, "pd.Series[bool]"]:
-    run, earlier = open_run(settings, str(before.run)), read_layer(settings, before)
-    old = earlier.keywords[among(earlier.keywords["paper_id"], papers["paper_id"])]
+    run, earlier = open_run(settings, str(before.run)), published_links(settings, [before])
+    old = earlier.links[KEYWORDS][among(earlier.links[KEYWORDS]["paper_id"], papers["paper_id"])]
     kept = among(*(rows["paper_id"].astype(str) + rows["keyword_id"].astype(str) for rows in (predictions, old)))
     count = int(kept.sum())
     return Change(run.id, len(earlier.papers), run.figures(), len(kept) - count, count, len(old) - count), ~kept

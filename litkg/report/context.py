@@ -7,8 +7,7 @@ from pydantic import BaseModel, field_validator
 
 from litkg.errors import RunError
 from litkg.runs.folder import Run
-
-FORMAT = 1
+from litkg.versions import CONTEXT
 
 
 class File(BaseModel):
@@ -47,7 +46,7 @@ class Latency(Times):
 
 
 class Context(BaseModel):
-    format: int = FORMAT
+    format: int = CONTEXT.version
     ingest: Ingest | None = None
     refused: str | None = None
     latency_before: Latency | None = None
@@ -68,6 +67,5 @@ def read_context(run: Run) -> Context:
         context = Context.model_validate_json(path.read_bytes()) if path.exists() else Context()
     except ValueError as error:
         raise RunError(f"{path} is damaged; without it the report leaves out what was read and timed") from error
-    if context.format > FORMAT:
-        raise RunError(f"{path} has format {context.format}, and this litkg reads up to {FORMAT}: upgrade litkg")
+    CONTEXT.check(context.format, path)
     return context

@@ -8,14 +8,18 @@ import jinja2
 import pandas as pd
 
 from litkg.facts import among
+from litkg.model.kinds import KEYWORDS
+from litkg.model.links import PAPER, LinkKind
 from litkg.model.metrics.figures import Figures
 from litkg.report.charts import figure_charts
 from litkg.report.content import Content
 from litkg.report.topic_map import topic_map
 from litkg.report.words import Language, Words
+from litkg.runs.predictions import evenly_spread
 from litkg.sheets import FORMULA_START
 
 MAX_ROWS = 100_000  # more would make the page slow to open, and nobody ticks that many
+SAMPLE_ROWS = 8
 _BASELINES = ("popularity", "string matching")
 
 
@@ -24,6 +28,13 @@ class Card:
     title: str
     figure: str
     note: str
+
+
+@dataclass(frozen=True)
+class LinkSample:
+    kind: LinkKind
+    count: int
+    rows: list[list[Any]]  # the names of both ends, the strength and the reason
 
 
 def render(content: Content, language: Language) -> str:
@@ -41,6 +52,7 @@ def render(content: Content, language: Language) -> str:
         vars(content),
         cards=_cards(content, words),
         charts=charts,
+        samples=[_sample(content, kind) for kind, rows in content.links.items() if len(rows) and kind is not KEYWORDS],
         table=_table(content, words),
         sheet=_sheet_name(content),
     )
@@ -75,6 +87,14 @@ def _cards(content: Content, words: Words) -> list[Card]:
     if ours is not None and baseline is not None:
         cards.append(Card(words("card_mrr"), f"{ours:.2f}", words("card_mrr_note", baseline=baseline)))
     return cards
+
+
+def _sample(content: Content, kind: LinkKind) -> LinkSample:
+    rows = evenly_spread(content.links[kind], SAMPLE_ROWS)
+    if kind.start is PAPER:
+        rows = rows.merge(content.papers[["paper_id", "title"]])
+    cells = rows[[kind.start.name, kind.end.name, kind.strength, "why"]].fillna("")
+    return LinkSample(kind, len(content.links[kind]), cells.to_numpy().tolist())
 
 
 def _table(content: Content, words: Words) -> dict[str, Any]:

@@ -16,20 +16,21 @@ from pydantic import BaseModel
 
 from litkg.errors import RunError
 from litkg.files import replacing
+from litkg.model.links import LinkKind
 from litkg.model.metrics.figures import Figures
 from litkg.settings import Settings
+from litkg.versions import RUN
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT = 1
 _LIBRARIES = {"litkg", "torch", "dgl", "numpy", "scipy", "pandas", "xgboost", "xgboost-cpu", "rjieba", "opencc"}
 
 
 class Manifest(BaseModel):
     """run.json."""
 
-    format: int = FORMAT
+    format: int = RUN.version
     id: str
     created: datetime
     settings: dict[str, Any]
@@ -39,6 +40,7 @@ class Manifest(BaseModel):
     language: str
     model_run: str  # the run that trained the model
     trained_papers: int
+    link_settings: str = ""  # a digest of the settings and decisions, beside the facts, that its links follow from
 
 
 @dataclass(frozen=True)
@@ -50,21 +52,26 @@ class Run:
     def id(self) -> str:
         return self.manifest.id
 
+    def language(self, settings: Settings) -> str:
+        """Of reasons and the report: the one that the settings name, or else the run's own."""
+        return self.manifest.language if settings.language == "auto" else settings.language
+
     def figures(self) -> Figures:
         with _reading(self.path / "figures.json") as path:
             return Figures.model_validate_json(path.read_bytes())
 
     def papers(self) -> "pd.DataFrame":
-        return self._table("papers")
+        return self._table("papers.parquet")
 
-    def predictions(self, min_probability: float = 0) -> "pd.DataFrame":
-        return self._table("predictions", min_probability)
+    def links(self, kind: LinkKind) -> "pd.DataFrame":
+        """The table of one kind. It is empty if the release that made the run did not have that kind."""
+        if self.manifest.format == 1 and not kind.paper_by_paper:
+            return kind.no_links().assign(run="")
+        rows = self._table(kind.table_file)
+        return rows if "why" in rows else rows.assign(why="")  # classes have no reasons in format 1
 
-    def classes(self, min_probability: float = 0) -> "pd.DataFrame":
-        return self._table("classes", min_probability)
-
-    def heldout(self) -> "pd.DataFrame":
-        return self._table("heldout")
+    def heldout(self, kind: LinkKind) -> "pd.DataFrame":
+        return self._table(kind.heldout_file)
 
     def add_file(self, name: str, text: str) -> Path:
         """Add what is known only after publishing, such as the report."""
@@ -72,11 +79,11 @@ class Run:
             draft.write_text(text, encoding="utf-8")
         return self.path / name
 
-    def _table(self, name: str, min_probability: float = 0) -> "pd.DataFrame":
+    def _table(self, name: str) -> "pd.DataFrame":
         import pandas as pd
 
-        with _reading(self.path / f"{name}.parquet") as path:
-            return pd.read_parquet(path, filters=[("probability", ">=", min_probability)] if min_probability else None)
+        with _reading(self.path / name) as path:
+            return pd.read_parquet(path)
 
 
 @dataclass(frozen=True)
@@ -95,17 +102,19 @@ class Draft:
         trained_papers: int,
         subset: dict[str, Any] | None = None,
         model_run: str | None = None,
+        link_settings: str = "",
     ) -> Run:
         manifest = Manifest(
             id=self.id,
             created=datetime.now(UTC),
             settings=self.settings.model_dump(mode="json", exclude={"neo4j_password"}),
-            versions=_versions(),
+            versions=_library_versions(),
             fingerprint=fingerprint,
             subset=subset or None,
             language=language,
             model_run=model_run or self.id,
             trained_papers=trained_papers,
+            link_settings=link_settings,
         )
         (self.path / "run.json").write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
         for file in filter(Path.is_file, self.path.rglob("*")):
@@ -146,8 +155,7 @@ def open_run(settings: Settings, run_id: str) -> Run:
         )
     with _reading(runs_folder(settings) / run_id / "run.json") as path:
         stored = json.loads(path.read_bytes())
-        if stored["format"] > FORMAT:
-            raise RunError(f"run {run_id} has format {stored['format']}, and this litkg reads up to {FORMAT}: upgrade")
+        RUN.check(stored["format"], f"run {run_id}")
         return Run(path.parent, Manifest.model_validate(stored))
 
 
@@ -190,9 +198,9 @@ def _reading(path: Path) -> Iterator[Path]:
         raise RunError(f"{path} is missing or damaged ({str(error).splitlines()[0]})") from error
 
 
-def _versions() -> dict[str, str]:
-    versions = {}
+def _library_versions() -> dict[str, str]:
+    found = {}
     for name in sorted(_LIBRARIES):
         with suppress(metadata.PackageNotFoundError):
-            versions[name] = metadata.version(name)
-    return versions
+            found[name] = metadata.version(name)
+    return found

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, cast
 import pandas as pd
 
 from litkg.errors import GateError
+from litkg.model.kinds import KINDS
+from litkg.model.links import LinkKind
 
 if TYPE_CHECKING:
     from litkg.runs.folder import Run
 
-BASELINES = {"popularity_rank": "popularity", "matching_rank": "string matching"}
 # With fewer held-out papers, noise can put a good model behind a baseline.
 ENOUGH_PAPERS = 200
 # A fall in MRR that retraining on a grown graph may cause without being worse in use.
@@ -45,30 +46,32 @@ def check(candidate: "Run", published: "Run | None") -> None:
     """Raise GateError unless the run beats the baselines and is not clearly worse than the published one."""
     if published and published.manifest.model_run == candidate.manifest.model_run:
         return  # its model is in use already, perhaps by force
-    if reason := objection(candidate.heldout(), published.heldout() if published else None):
-        raise GateError(
-            f"run {candidate.id} was not published: {reason}. `litkg publish {candidate.id} --force` overrides this"
-        )
+    for kind in (kind for kind in KINDS if kind.baselines):
+        if reason := objection(kind, candidate.heldout(kind), published.heldout(kind) if published else None):
+            raise GateError(
+                f"run {candidate.id} was not published: {reason}. `litkg publish {candidate.id} --force` overrides this"
+            )
 
 
-def objection(heldout: pd.DataFrame, published: pd.DataFrame | None) -> str | None:
+def objection(kind: LinkKind, heldout: pd.DataFrame, published: pd.DataFrame | None) -> str | None:
     """Why the ranks in one table of held-out edges are not good enough, if they are not."""
     if heldout.empty:
         return "it has no held-out edges to be judged on"
-    for column, baseline in BASELINES.items():
-        result = _compare(heldout, column)
+    for column, baseline in kind.baselines.items():
+        result = _compare(heldout, column, kind.start.id)
         if result.clearly_behind or (result.lead <= 0 and result.papers >= ENOUGH_PAPERS):
             return f"it does not beat {baseline} ({result})"
     if published is not None:
-        edge = ["paper_id", "keyword_id", "case"]
-        result = _compare(heldout.merge(published[[*edge, "rank"]], on=edge, suffixes=("", "_before")), "rank_before")
+        edge = [kind.start.id, kind.end.id, "case"]
+        both = heldout.merge(published[[*edge, "rank"]], on=edge, suffixes=("", "_before"))
+        result = _compare(both, "rank_before", kind.start.id)
         if result.clearly_behind and result.lead < -TOLERATED_FALL:
             return f"it is clearly worse than the published run ({result})"
     return None
 
 
-def _compare(edges: pd.DataFrame, rival: str) -> Comparison:
-    by_paper = (1 / edges[["rank", rival]].astype(float)).groupby(edges["paper_id"]).mean()
+def _compare(edges: pd.DataFrame, rival: str, unit: str) -> Comparison:
+    by_paper = (1 / edges[["rank", rival]].astype(float)).groupby(edges[unit]).mean()
     ours, theirs = by_paper["rank"], by_paper[rival]
     error = cast(float, (ours - theirs).sem()) if len(by_paper) > 1 else math.inf
     return Comparison(float(ours.mean()), float(theirs.mean()), len(by_paper), error)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pydantic import BaseModel, Field
 
 from litkg.errors import RunError
-from litkg.runs.folder import Run, delete_run, open_run, run_ids, runs_folder
+from litkg.runs.folder import Run, delete_run, latest_run, open_run, run_ids, runs_folder
 from litkg.settings import Settings
 from litkg.store import Store
 
@@ -95,9 +95,15 @@ def published_run(store: Store, settings: Settings) -> Run | None:
     if current.run not in run_ids(settings):
         raise RunError(
             f"this machine lacks the folder of the published run {current.run}: "
-            f"copy it into {runs_folder(settings)} from the machine that made it"
+            f"copy it into {runs_folder(settings)} from the machine that made it, "
+            "or train and publish anew with `litkg enrich --force`"
         )
     return open_run(settings, current.run)
+
+
+def chosen_run(store: Store, settings: Settings, run_id: str | None) -> Run:
+    """The named run, or the published one, or else the newest."""
+    return open_run(settings, run_id) if run_id else published_run(store, settings) or latest_run(settings)
 
 
 def prune(store: Store, settings: Settings) -> list[str]:

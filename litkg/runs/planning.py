@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
+from litkg.runs.decided import link_settings, pair_verdicts
 from litkg.runs.folder import Manifest, open_run, run_ids
 from litkg.runs.history import History, layers, published_run, read_history
 from litkg.settings import Settings
@@ -21,7 +22,7 @@ _LIFTING = "nights train again after the next `litkg enrich`"
 
 
 @dataclass(frozen=True)
-class Plan:
+class NightPlan:
     action: Action
     reason: str
     run: str | None = None  # the run to resume, or the one whose model scores
@@ -37,9 +38,10 @@ class Situation:
     history: History
     published: Manifest | None  # the last published run on the whole graph
     left_over: Manifest | None  # made by the last attempt, which then died or failed
+    link_settings: str = ""  # as a run made now would have them
 
 
-def plan_night(store: Store, settings: Settings, left_over: str | None) -> Plan:
+def plan_night(store: Store, settings: Settings, left_over: str | None) -> NightPlan:
     published_run(store, settings)  # says so if this machine lacks its folder
     history = read_history(store)
     whole = layers(history.publications)[0].run
@@ -50,33 +52,36 @@ def plan_night(store: Store, settings: Settings, left_over: str | None) -> Plan:
         history=history,
         published=open_run(settings, whole).manifest if whole else None,
         left_over=open_run(settings, left_over).manifest if left_over and left_over in run_ids(settings)[-1:] else None,
+        link_settings=link_settings(settings, pair_verdicts(store)),
     )
     return decide(situation, settings, datetime.now(UTC))
 
 
-def decide(situation: Situation, settings: Settings, now: datetime) -> Plan:
+def decide(situation: Situation, settings: Settings, now: datetime) -> NightPlan:
     history, published, left_over = situation.history, situation.published, situation.left_over
     if left_over and _still_fits(left_over, situation, settings):
-        return Plan("resume", f"run {left_over.id} was made from these facts but not finished", left_over.id)
+        return NightPlan("resume", f"run {left_over.id} was made from these facts but not finished", left_over.id)
     # Training is repeatable, so on much the same facts it would bring a withdrawn model back. Ids sort by time.
     held = any(model > (published.model_run if published else "") for model in history.barred_models)
     if published is None:
         return (
-            Plan("nothing", f"predictions were taken down; {_LIFTING}")
+            NightPlan("nothing", f"predictions were taken down; {_LIFTING}")
             if held
-            else Plan("retrain", "nothing is published")
+            else NightPlan("retrain", "nothing is published")
         )
     if not held and not _same_options(published, settings):
-        return Plan("retrain", "the model's settings have changed")
-    if situation.fingerprint == published.fingerprint:
-        return Plan("nothing", f"the facts are those that run {published.id} saw")
+        return NightPlan("retrain", "the model's settings have changed")
+    if situation.fingerprint == published.fingerprint and (held or situation.link_settings == published.link_settings):
+        return NightPlan("nothing", f"the facts are those that run {published.id} saw")
     if (published.model_run, situation.fingerprint) in {(run.model_run, run.fingerprint) for run in history.withdrawn}:
-        return Plan("nothing", "scoring these facts would repeat a run that was rolled back")
+        return NightPlan("nothing", "scoring these facts would repeat a run that was rolled back")
     if held:
-        return Plan("rescore", f"a newer model was rolled back; {_LIFTING}", published.id)
+        return NightPlan("rescore", f"a newer model was rolled back; {_LIFTING}", published.id)
+    if situation.fingerprint == published.fingerprint:
+        return NightPlan("rescore", "decisions or settings on the links between keywords have changed", published.id)
     if reason := _outgrown(published, situation.papers, settings, now):
-        return Plan("retrain", reason)
-    return Plan("rescore", "the facts have changed a little", published.id)
+        return NightPlan("retrain", reason)
+    return NightPlan("rescore", "the facts have changed a little", published.id)
 
 
 def _still_fits(run: Manifest, situation: Situation, settings: Settings) -> bool:

@@ -1,4 +1,4 @@
-"""Making the graph's predicted edges those of a run."""
+"""Makes the graph's predicted edges those of a run."""
 
 import logging
 from dataclasses import dataclass
@@ -9,64 +9,58 @@ import pandas as pd
 from litkg.errors import RunError
 from litkg.facts import among
 from litkg.ingest.sync.batching import growth
-from litkg.runs.folder import open_run
-from litkg.runs.history import History, Publication, read_history, write_history
-from litkg.runs.selection import Settled
+from litkg.model.kinds import KEYWORDS, KINDS
+from litkg.model.links import PAPER
+from litkg.runs.decided import DecidedLinks
+from litkg.runs.history import History, layers, read_history, write_history
+from litkg.runs.predictions import Predictions, published_links
 from litkg.settings import Settings
 from litkg.store import Store, Transaction
 from litkg.store.backend import Row
-from litkg.store.schema import EDGES
 
 log = logging.getLogger(__name__)
 
-BATCH = 5_000  # papers, or keywords, to a transaction
-_TARGETS = {"PREDICTED_KEYWORD": "keyword_id", "PREDICTED_CLASS": "concept_id"}
+BATCH = 5_000  # nodes whose edges go into one transaction
+Edges = dict[str, pd.DataFrame]  # by edge type: start, end and the edge's properties
 
 
 @dataclass(frozen=True)
-class Predictions:
-    """What some layers show. The tables are a run's, and each prediction has its paper's `run`."""
-
-    papers: pd.DataFrame
-    keywords: pd.DataFrame
-    classes: pd.DataFrame
-
-    def edges(self, kind: str) -> pd.DataFrame:
-        rows = self.keywords if kind == "PREDICTED_KEYWORD" else self.classes
-        edges = rows.rename(columns={"paper_id": "start", _TARGETS[kind]: "end"})
-        types = {name: float if name == "probability" else str for name in ["start", "end", *EDGES[kind].properties]}
-        return edges[list(types)].astype(types)
-
-
-@dataclass(frozen=True)
-class Outcome:
+class Published:
     shown: Predictions
-    papers_rewritten: int
+    rewritten: dict[str, int]  # by label: the nodes whose outgoing links had to change
     new_keywords: int  # nodes that only predictions need
 
 
-def apply(store: Store, settings: Settings, history: History) -> Outcome:
+def apply(store: Store, settings: Settings, history: History) -> Published:
     """Record `history`, and make the edges those of its unfinished layers. After a crash, the same call goes on."""
     # The runs are read first, so that a missing or damaged one changes nothing.
-    proposed = _overlay([read_layer(settings, layer) for layer in history.unfinished if layer.run])
-    settled = Settled(store)
+    proposed, decided = published_links(settings, history.unfinished), DecidedLinks.read(store)
     shown = Predictions(
-        proposed.papers, settled.open_keywords(proposed.keywords), settled.open_classes(proposed.classes)
+        proposed.papers, {kind: decided.still_open(kind, rows) for kind, rows in proposed.links.items()}
     )
-    stored = store.tables({"Keyword": ["name", "tally"]}, {kind: list(EDGES[kind].properties) for kind in _TARGETS})
-    if all(layer.subset for layer in history.unfinished):
-        stored |= {kind: stored[kind][among(stored[kind]["start"], shown.papers["paper_id"])] for kind in _TARGETS}
+    only_subsets = all(layer.subset for layer in history.unfinished)
+    wanted = _accepted_edges(decided)
+    for kind in KINDS:
+        if kind.start is PAPER or not only_subsets:
+            names = {kind.start.id: "start", kind.end.id: "end"} | {n: n for n in (kind.strength, "run", "why")}
+            wanted[kind.edge] = shown.links[kind][list(names)].rename(columns=names)
+    stored = store.tables(
+        {"Keyword": ["name", "tally"]}, {edge: list(rows.columns[2:]) for edge, rows in wanted.items()}
+    )
+    if only_subsets:
+        for edge in (kind.edge for kind in KINDS if kind.start is PAPER):
+            stored[edge] = stored[edge][among(stored[edge]["start"], shown.papers["paper_id"])]
     nodes = stored["Keyword"]
-    made_here = nodes[nodes["tally"].isna() & ~among(nodes["id"], settled.keyword_links["end"])]
+    made_here = nodes[nodes["tally"].isna() & ~among(nodes["id"], decided.decided_keywords())]
 
     write_history(store, history)
-    new_keywords = _provide_keywords(store, shown.keywords, nodes, made_here)
-    rewritten = _rewrite_papers(store, {kind: shown.edges(kind) for kind in _TARGETS}, stored)
-    spare = made_here["id"][~among(made_here["id"], shown.keywords["keyword_id"])].tolist()
+    new_keywords = _provide_keywords(store, shown.links[KEYWORDS], nodes, made_here)
+    rewritten = _rewrite_edges(store, wanted, stored)
+    spare = made_here["id"][~among(made_here["id"], shown.links[KEYWORDS]["keyword_id"])].tolist()
     for start in range(0, len(spare), BATCH):
         store.write(partial(_drop_keywords, ids=spare[start : start + BATCH]))
     write_history(store, history.finished())
-    return Outcome(shown, rewritten, new_keywords)
+    return Published(shown, rewritten, new_keywords)
 
 
 def finish_publishing(store: Store, settings: Settings) -> bool:
@@ -83,32 +77,76 @@ def finish_publishing(store: Store, settings: Settings) -> bool:
     return True
 
 
-def read_layer(settings: Settings, layer: Publication) -> Predictions:
-    run = open_run(settings, str(layer.run))
-    papers = run.papers()
-
-    def best(rows: pd.DataFrame) -> pd.DataFrame:
-        # Capped before decided rows are taken out, so that rejecting one does not let in another.
-        ordered = rows.sort_values("probability", ascending=False, kind="stable")
-        return ordered.groupby("paper_id").head(layer.max_per_paper).merge(papers[["paper_id", "run"]], on="paper_id")
-
-    return Predictions(papers, best(run.predictions(layer.min_probability)), best(run.classes(layer.min_probability)))
+def restore_published(store: Store, settings: Settings) -> int:
+    """Bring back the published links that removals, rules or edits took out. Return how many nodes' links changed."""
+    history = read_history(store)
+    if not history.publications:
+        return 0
+    again = history.model_copy(update={"unfinished": layers(history.publications)})
+    return sum(apply(store, settings, again).rewritten.values())
 
 
-def _overlay(layers: list[Predictions]) -> Predictions:
-    """Each paper shows the last layer that covers it."""
-    if not layers:
-        text = {name: pd.Series(dtype=str) for name in ("paper_id", "keyword_id", "keyword", "concept_id", "title")}
-        empty = pd.DataFrame(text).assign(probability=0.0, why="", run="", known=False, keywords=0)
-        return Predictions(empty, empty, empty)
-    shown, *later = layers
-    for layer in later:
-        pairs = (shown.papers, layer.papers), (shown.keywords, layer.keywords), (shown.classes, layer.classes)
-        covered = layer.papers["paper_id"]
-        shown = Predictions(
-            *(pd.concat([old[~among(old["paper_id"], covered)], new], ignore_index=True) for old, new in pairs)
-        )
-    return shown
+def settle_pairs(store: Store) -> None:
+    """Make the links between keywords, and between institutions, follow the decisions on them."""
+    decided, kinds = DecidedLinks.read(store), [kind for kind in KINDS if kind.start is not PAPER]
+    accepted = _accepted_edges(decided)
+    stored = store.tables({}, dict.fromkeys([*accepted, *(kind.edge for kind in kinds)], ()))
+    _rewrite_edges(store, accepted, stored)
+    for kind in kinds:
+        rows = stored[kind.edge]
+        still_open = decided.still_open(kind, rows.set_axis([kind.start.id, kind.end.id], axis=1))
+        store.write(partial(Transaction.delete_edges, kind=kind.edge, rows=_records(rows.drop(still_open.index))))
+
+
+def _accepted_edges(decided: DecidedLinks) -> Edges:
+    """The edges that accepted links between keywords become, where both of their nodes are in the graph."""
+    edges = {}
+    for kind in KINDS:
+        if kind.accepted_edge:
+            pairs = [pair for pair, accepted in decided.verdicts.get(kind.edge, {}).items() if accepted]
+            rows, nodes = pd.DataFrame(pairs, columns=["start", "end"], dtype=str), decided.nodes(kind.start.label)
+            edges[kind.accepted_edge] = rows[among(rows["start"], nodes) & among(rows["end"], nodes)]
+    return edges
+
+
+def _rewrite_edges(store: Store, wanted: Edges, stored: Edges) -> dict[str, int]:
+    """Rewrite the edges that differ, those of one start node within one transaction. Count those nodes by label."""
+    by_label: dict[str, dict[str, pd.Series[str]]] = {}
+    for edge, rows in wanted.items():
+        by_label.setdefault(store.schema.edges[edge].start, {})[edge] = _differing(rows, stored[edge])
+    return {label: _rewrite_nodes(store, label, changed, wanted, stored) for label, changed in by_label.items()}
+
+
+def _rewrite_nodes(store: Store, label: str, changed: dict[str, "pd.Series[str]"], wanted: Edges, stored: Edges) -> int:
+    nodes = pd.Index(pd.concat(changed.values())).unique().sort_values()
+    size = round(BATCH * growth(store))
+    new = {edge: wanted[edge][among(wanted[edge]["start"], starts)] for edge, starts in changed.items()}
+    old = {edge: starts[among(starts, stored[edge]["start"])] for edge, starts in changed.items()}
+    new_batch = {edge: nodes.get_indexer(pd.Index(rows["start"])) // size for edge, rows in new.items()}
+    old_batch = {edge: nodes.get_indexer(pd.Index(starts)) // size for edge, starts in old.items()}
+    for batch, first in enumerate(range(0, len(nodes), size)):
+        cleared = {edge: starts[old_batch[edge] == batch].tolist() for edge, starts in old.items()}
+        edges = {edge: _records(rows[new_batch[edge] == batch]) for edge, rows in new.items()}
+        store.write(partial(_replace_edges, cleared=cleared, edges=edges))
+        done = min(first + size, len(nodes))
+        log.info("Rewrote the predictions of %s of %s %ss", f"{done:,}", f"{len(nodes):,}", label.lower())
+    return len(nodes)
+
+
+def _replace_edges(tx: Transaction, cleared: dict[str, list[str]], edges: dict[str, list[Row]]) -> None:
+    for edge, starts in cleared.items():
+        tx.delete_edges_at(edge, "start", starts)
+    tx.create_graph({}, edges)
+
+
+def _differing(wanted: pd.DataFrame, stored: pd.DataFrame) -> "pd.Series[str]":
+    """The start nodes whose stored edges are not exactly the wanted ones."""
+    if wanted.empty or stored.empty:
+        return pd.concat([wanted[["start"]], stored[["start"]]])["start"].astype(str).drop_duplicates()
+    texts = dict.fromkeys(stored.select_dtypes(exclude="number"), "")  # a missing reason is an empty one
+    both = wanted.merge(stored.fillna(texts), how="outer", indicator=True)
+    twice = stored[stored.duplicated(["start", "end"])]
+    return pd.concat([both[both["_merge"] != "both"], twice])["start"].drop_duplicates()
 
 
 def _provide_keywords(store: Store, rows: pd.DataFrame, nodes: pd.DataFrame, made_here: pd.DataFrame) -> int:
@@ -125,30 +163,6 @@ def _provide_keywords(store: Store, rows: pd.DataFrame, nodes: pd.DataFrame, mad
 
 def _drop_keywords(tx: Transaction, ids: list[str]) -> None:
     tx.delete_unused("Keyword", sorted(set(ids) - tx.annotated("Keyword", ids)))
-
-
-def _rewrite_papers(store: Store, wanted: dict[str, pd.DataFrame], stored: dict[str, pd.DataFrame]) -> int:
-    """Rewrite the papers whose edges differ, each in one transaction. Return how many there are."""
-    changed = sorted({paper for kind in wanted for paper in _differing(wanted[kind], stored[kind])})
-    places = {kind: pd.Index(changed, dtype=str).get_indexer(pd.Index(wanted[kind]["start"])) for kind in wanted}
-
-    def rewrite(tx: Transaction, papers: list[str], edges: dict[str, list[Row]]) -> None:
-        for kind in wanted:
-            if len(stored[kind]):
-                tx.delete_edges_at(kind, "start", papers)
-        tx.create_graph({}, edges)
-
-    size = round(BATCH * growth(store))
-    for start in range(0, len(changed), size):
-        edges = {kind: _records(wanted[kind][place // size == start // size]) for kind, place in places.items()}
-        store.write(partial(rewrite, papers=changed[start : start + size], edges=edges))
-        log.info("Rewrote the predictions of %d of %d papers", min(start + size, len(changed)), len(changed))
-    return len(changed)
-
-
-def _differing(wanted: pd.DataFrame, stored: pd.DataFrame) -> list[str]:
-    both = wanted.merge(stored, how="outer", indicator=True)
-    return [*both.loc[both["_merge"] != "both", "start"], *stored.loc[stored.duplicated(["start", "end"]), "start"]]
 
 
 def _records(frame: pd.DataFrame) -> list[Row]:

@@ -1,22 +1,25 @@
-"""Reading a review sheet, and matching its rows to papers and keywords."""
+"""Reads a review sheet of any kind of link, and turns its rows into decisions."""
 
-import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from litkg.errors import InputError, RunError
-from litkg.ingest.sync.decisions import Decision
+from litkg.errors import InputError
+from litkg.ingest.sync.decisions import Decision, PairDecision, pair_decisions, paper_decisions
 from litkg.ingest.tables import read_columns
-from litkg.runs.folder import open_run, run_ids
-from litkg.runs.summaries import Unmatched
+from litkg.model.kinds import KINDS
+from litkg.model.links import PAPER, LinkKind
+from litkg.runs.decided import pair_verdicts
+from litkg.runs.sheet_nodes import Cells, EndFinder, Found, NodeIds, NoMatch
+from litkg.runs.summaries import Reversal, Unmatched
 from litkg.settings import Settings
 from litkg.store import Store
-from litkg.store.records import current_ids
-from litkg.text.spelling import keyword_id, keyword_key
+from litkg.text.spelling import keyword_key
 
-SheetRow = tuple[int, dict[str, str]]
+Link = tuple[str, str]  # the ids of its ends
 
 # By `keyword_key`, which folds case, width, traditional characters and stray punctuation. None takes a decision back.
 _VERDICTS = {
@@ -24,121 +27,160 @@ _VERDICTS = {
     **dict.fromkeys(["reject", "rejected", "拒绝"], False),
     **dict.fromkeys(["undo", "撤销"], None),
 }
-# What a spreadsheet makes of a keyword: a date, a number, a truth value, an error, or "?" for what its encoding lacks.
-_MANGLED = re.compile(
-    r"(?:[\d\W年月日]|e(?=[+-]?\d)|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)*|true|false|#.*|.*\?.*",
-    re.IGNORECASE,
-)
 
 
-class _Miss(Exception):
-    """Why a row cannot be used."""
+@dataclass(frozen=True)
+class Sheet:
+    kind: LinkKind
+    rows: list[tuple[int, Cells]]  # with their numbers
+
+
+class _Verdict(NamedTuple):
+    start: Found
+    end: Found
+    accepted: bool | None
 
 
 @dataclass
 class Review:
-    decisions: list[Decision] = field(default_factory=list)
+    """What a sheet asks for. Rows are given by their numbers."""
+
+    decisions: list[Decision] = field(default_factory=list)  # on papers' links
+    pair_decisions: list[PairDecision] = field(default_factory=list)  # on links between keywords or institutions
     undecided: int = 0
     authors_own: list[int] = field(default_factory=list)
     unmatched: list[Unmatched] = field(default_factory=list)
-    changing: list[int] = field(default_factory=list)  # rows whose decision the graph does not hold yet
+    reversed: list[Reversal] = field(default_factory=list)
+    changing: list[int] = field(default_factory=list)  # their decision is not the one that the graph holds
 
     def rows_not_stored(self) -> list[int]:
         return sorted([*self.changing, *(miss.row for miss in self.unmatched)])
 
 
-def read_sheet(path: Path) -> list[SheetRow]:
-    rows = read_columns(path, ["paper_id", "decision"], ["keyword_id", "keyword"])
-    if rows and not any(cells.get("keyword_id") or cells.get("keyword") for _, cells in rows):
-        raise InputError(f"{path}: no row has a keyword_id or a keyword; use the sheet that `litkg predict` wrote")
-    return rows
+def read_sheet(path: Path) -> Sheet:
+    """The kind of link is told from the columns that hold values. Ids say more than names, which anyone may add."""
+    rows = read_columns(path, ["decision"], [column for kind in KINDS for column in kind.columns])
+    filled = {column for _, cells in rows for column, cell in cells.items() if cell}
+
+    def fit(kind: LinkKind) -> tuple[bool, int]:
+        starts = {kind.start.id} if kind.start is PAPER else {kind.start.id, kind.start.name}
+        ends = {kind.end.id, *(kind.details or [kind.end.name])}
+        return bool(filled & starts and filled & ends), len(filled & {kind.start.id, kind.end.id})
+
+    kind = max(KINDS, key=fit)
+    if rows and not fit(kind)[0]:
+        raise InputError(
+            f"{path}: no row names both ends of a link, such as a paper_id with a keyword_id or a keyword; "
+            "use the sheet that `litkg predict` wrote"
+        )
+    return Sheet(kind, rows)
 
 
-def match(store: Store, settings: Settings, sheet: list[SheetRow]) -> Review:
-    decided = [(number, cells) for number, cells in sheet if cells["decision"]]
-    review = Review(undecided=len(sheet) - len(decided))
-    finder = _Finder(store, settings, decided)
-    by_link: dict[tuple[str, str], dict[int, Decision]] = defaultdict(dict)
+def match(store: Store, settings: Settings, sheet: Sheet) -> Review:
+    """Match the sheet's rows to the graph, and compare them with the stored decisions. Nothing is written."""
+    kind, ids = sheet.kind, NodeIds(store)
+    decided = [(number, cells) for number, cells in sheet.rows if cells["decision"]]
+    review = Review(undecided=len(sheet.rows) - len(decided))
+    starts, ends = (EndFinder(store, settings, kind, end, [c for _, c in decided]) for end in (kind.start, kind.end))
+    by_link: dict[Link, dict[int, _Verdict]] = defaultdict(dict)
     for number, cells in decided:
         try:
-            verdict, paper, name = _verdict(cells["decision"]), finder.paper(cells), finder.keyword(cells)
-            by_link[paper, finder.current_id(name)][number] = Decision(paper, name, verdict)
-        except _Miss as miss:
+            verdict = _Verdict(accepted=_verdict(cells["decision"]), start=starts.find(cells), end=ends.find(cells))
+            by_link[_link(kind, ids, verdict.start, verdict.end)][number] = verdict
+        except NoMatch as miss:
             review.unmatched.append(Unmatched(row=number, reason=str(miss)))
-    links = store.edges("HAS_KEYWORD", starts=[paper for paper, _ in by_link])
-    from_authors = {(link["start"], link["end"]) for link in links if link["source"] != "accepted"}
-    stored = {(link["start"], link["end"]): True for link in links}
-    stored |= {(e["start"], e["end"]): False for e in store.edges("REJECTED_KEYWORD", [paper for paper, _ in by_link])}
-    for link, rows in by_link.items():
-        first = rows[min(rows)]
-        if any(decision.accepted != first.accepted for decision in rows.values()):
-            reason = f"rows {min(rows)} to {max(rows)} hold different decisions on the same paper and keyword"
-            review.unmatched += [Unmatched(row=number, reason=reason) for number in rows]
+    earlier, from_records = _stored(store, kind, ids, by_link), _from_records(store, kind, by_link)
+    hierarchy = _Hierarchy(store, kind)
+    # Acceptances come last, so that one sheet can turn a broader link round.
+    for link, rows in sorted(by_link.items(), key=lambda item: any(each.accepted for each in item[1].values())):
+        start, end, accepted = rows[min(rows)]
+        try:
+            if any(other.accepted != accepted for other in rows.values()):
+                raise NoMatch(f"rows {min(rows)} to {max(rows)} hold different decisions on the same link")
+            hierarchy.enter(start, end, accepted)
+        except NoMatch as miss:
+            review.unmatched += [Unmatched(row=number, reason=str(miss)) for number in rows]
             continue
-        review.decisions.append(first)
-        if stored.get(link) != first.accepted:
-            review.changing += rows
-        if link in from_authors and first.accepted is False:
+        if kind.start is PAPER:
+            name = end.name if kind.end.label == "Keyword" else end.id
+            review.decisions.append(Decision(start.id, name, accepted, kind.end.label))
+        else:
+            review.pair_decisions.append(PairDecision(kind.edge, start.name, end.name, accepted))
+        if link in from_records and accepted is False:
             review.authors_own += rows
+        if (was := earlier.get(link)) != accepted:
+            review.changing += rows
+            if was is not None:
+                review.reversed.append(Reversal.of(min(rows), f"{start.name} → {end.name}", was, accepted))
     review.unmatched.sort(key=lambda miss: miss.row)
+    review.reversed.sort(key=lambda reversal: reversal.row)
     return review
 
 
 def _verdict(cell: str) -> bool | None:
     word = keyword_key(cell)
     if word not in _VERDICTS or "?" in cell or "？" in cell:
-        raise _Miss(f"the decision {cell!r} is not accept, reject, undo, 接受, 拒绝 or 撤销")
+        raise NoMatch(f"the decision {cell!r} is not accept, reject, undo, 接受, 拒绝 or 撤销")
     return _VERDICTS[word]
 
 
-class _Finder:
-    """The papers and keywords that a sheet names, also by ids that they had before a merge."""
+def _link(kind: LinkKind, ids: NodeIds, start: Found, end: Found) -> Link:
+    if kind.start is PAPER:
+        return start.id, end.id
+    link = _pair(kind, ids, start.name, end.name)
+    if link[0] == link[1]:
+        raise NoMatch(f"{start.name!r} and {end.name!r} are two spellings of one name")
+    return link
 
-    def __init__(self, store: Store, settings: Settings, rows: list[SheetRow]) -> None:
-        self._settings = settings
-        self._thesaurus = store.state("thesaurus") or {}
-        self._papers = current_ids(store, "Paper", [cells["paper_id"] for _, cells in rows])
-        self._keyword_ids = {cells.get("keyword_id", "") for _, cells in rows}
-        self._names = {node["id"]: node["name"] or "" for node in store.nodes("Keyword", self._keyword_ids, ["name"])}
 
-    def paper(self, cells: dict[str, str]) -> str:
-        given = cells["paper_id"]
-        if paper := self._papers.get(given):
-            return paper
-        raise _Miss(f"no paper has the id {given!r}" if given else "paper_id is empty")
+def _pair(kind: LinkKind, ids: NodeIds, start: str, end: str) -> Link:
+    """By the names' own ids, because accepting such a link may merge its two ends."""
+    one, other = ids.own(kind.start.label, start), ids.own(kind.end.label, end)
+    return (other, one) if kind.symmetric and other < one else (one, other)
 
-    def keyword(self, cells: dict[str, str]) -> str:
-        """The keyword's name. The id decides, because a spreadsheet leaves it alone."""
-        given, typed = cells.get("keyword_id", ""), cells.get("keyword", "").removeprefix("'")
-        if not given and not keyword_key(typed):
-            raise _Miss("it names no keyword")
-        if not given or keyword_id(keyword_key(typed)) == given:
-            return typed
-        name = self._names.get(given) or self._predicted_names.get(given)
-        if name is None:
-            raise _Miss(f"no keyword has the id {given!r}")
-        if self.current_id(name) != self._id_of(typed) and not _MANGLED.fullmatch(typed):
-            raise _Miss(f"keyword_id stands for {name!r}, not {typed!r}; empty keyword_id to decide on {typed!r}")
-        return str(name)
 
-    def current_id(self, name: str) -> str:
-        if found := self._id_of(name):
-            return found
-        raise _Miss(f"the thesaurus stops the keyword {name!r}")
+def _stored(store: Store, kind: LinkKind, ids: NodeIds, links: Iterable[Link]) -> dict[Link, bool | None]:
+    """The decisions that the graph holds on links of this kind."""
+    if kind.start is not PAPER:
+        return {_pair(kind, ids, d.start, d.end): d.accepted for d in pair_decisions(store) if d.edge == kind.edge}
+    return {
+        (d.paper, (ids.current(d.label, d.name) if d.label == "Keyword" else d.name) or ""): d.accepted
+        for d in paper_decisions(store, [paper for paper, _ in links])
+    }
 
-    def _id_of(self, name: str) -> str | None:
-        key = self._thesaurus.get(keyword_key(name), keyword_key(name))
-        return keyword_id(key) if key else None
+
+def _from_records(store: Store, kind: LinkKind, links: Iterable[Link]) -> set[Link]:
+    """Those of the papers' links that their own records give. No review takes them away."""
+    if kind.start is not PAPER:
+        return set()
+    facts = store.edges(store.schema.edges[kind.edge].settled_by[0], starts=[paper for paper, _ in links])
+    return {(fact["start"], fact["end"]) for fact in facts if fact["source"] not in ("accepted", "indexer")}
+
+
+class _Hierarchy:
+    """Keeps accepted links that become edges between keywords, such as broader ones, free of cycles."""
+
+    def __init__(self, store: Store, kind: LinkKind) -> None:
+        self._store, self._kind = store, kind
+
+    def enter(self, start: Found, end: Found, accepted: bool | None) -> None:
+        if not self._kind.accepted_edge:
+            return
+        if not accepted:
+            self._above[start.id].discard(end.id)
+            return
+        reached, frontier = set(), {end.id}
+        while frontier:
+            reached |= frontier
+            frontier = {node for below in frontier for node in self._above[below]} - reached
+        if start.id in reached:
+            raise NoMatch(f"{end.name!r} is accepted as narrower than {start.name!r}; undo that first")
+        self._above[start.id].add(end.id)
 
     @cached_property
-    def _predicted_names(self) -> dict[str, str]:
-        """A keyword that was predicted below the threshold has no node, but a run knows its name."""
-        names: dict[str, str] = {}
-        for run_id in run_ids(self._settings):
-            try:
-                rows = open_run(self._settings, run_id).predictions()
-            except RunError:
-                continue
-            rows = rows[rows["keyword_id"].isin(self._keyword_ids)]
-            names.update(zip(rows["keyword_id"], rows["keyword"], strict=True))
-        return names
+    def _above(self) -> dict[str, set[str]]:
+        above = defaultdict(set)
+        for (start, end), accepted in pair_verdicts(self._store).get(self._kind.edge, {}).items():
+            if accepted:
+                above[start].add(end)
+        return above

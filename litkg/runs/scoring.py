@@ -1,122 +1,122 @@
-"""The tables of a run that hold a model's predictions, and which of their rows are still good."""
+"""Fits and scores every kind of link for a run, and reuses an earlier run's rows where they are still good."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache, partial
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from litkg.arrays import row_lengths
-from litkg.export.corpus import paper_digests
+from litkg.export.corpus import corpus_of, paper_digests
+from litkg.export.selection import only_papers
 from litkg.facts import Facts, among
 from litkg.model.data.corpus import Corpus
-from litkg.model.options import Device
+from litkg.model.keywords.kind import stored_model
+from litkg.model.kinds import KINDS
+from litkg.model.links import Cutoff, LinkInputs, LinkKind
+from litkg.model.metrics.figures import Figures
 from litkg.runs.folder import Run
+from litkg.runs.predictions import Predictions, kept_cutoff
 from litkg.settings import Settings
 from litkg.shards import map_shards
 
-if TYPE_CHECKING:
-    from litkg.model.keywords.model import KeywordModel
+log = logging.getLogger(__name__)
 
 _SHARD = 8192  # papers
-_CLASS_COLUMNS = {"paper_id": "str", "concept_id": "str", "code": "str", "name": "str", "probability": "float64"}
+_BY_PAPER = [kind for kind in KINDS if kind.paper_by_paper]
 
 
-@dataclass(frozen=True)
-class Depth:
-    """How far down each paper's predictions go."""
-
-    top: int
-    min_probability: float
-
-    @classmethod
-    def kept(cls, max_per_paper: int, min_probability: float) -> "Depth":
-        """A run keeps more than its settings publish, so that it can be published again with others."""
-        return cls(max(max_per_paper, 10), min(min_probability, 0.05))
-
-    @classmethod
-    def of(cls, run: Run) -> "Depth":
-        return cls.kept(run.manifest.settings["max_per_paper"], run.manifest.settings["min_probability"])
-
-    def covers(self, other: "Depth") -> bool:
-        return self.top >= other.top and self.min_probability <= other.min_probability
-
-    def cut(self, predictions: pd.DataFrame) -> pd.DataFrame:
-        return (
-            predictions[predictions["probability"] >= self.min_probability]
-            .groupby("paper_id", sort=False)
-            .head(self.top)
-        )
+def link_inputs(corpus: Corpus, run_folder: Path, settings: Settings, language: str) -> LinkInputs:
+    return LinkInputs(
+        corpus=corpus,
+        folder=run_folder / "model",
+        model=settings.model,
+        synonyms=settings.synonyms,
+        topics=settings.topics,
+        language=language,
+        cutoff=Cutoff(settings.max_per_paper, settings.min_probability).deepened(),
+        cache=settings.home / "cache",
+    )
 
 
-@dataclass(frozen=True)
-class StoredModel:
-    """A model by its folder, which is all that a worker needs to be sent."""
-
-    folder: Path
-    device: Device
-
-    def load(self) -> "KeywordModel":
-        return _load(self)
-
-    def predict(self, corpus: Corpus, depth: Depth, language: str) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-        """The keywords and the classes of each shard of the papers."""
-        shards = (corpus.part(start, start + _SHARD) for start in range(0, len(corpus), _SHARD))
-        return map_shards("score papers", partial(self._predict, depth, language), shards)
-
-    def classes(self, corpus: Corpus) -> pd.DataFrame:
-        model = self.load().classes
-        return (model.predict(corpus) if model else pd.DataFrame(columns=list(_CLASS_COLUMNS))).astype(_CLASS_COLUMNS)
-
-    def _predict(self, depth: Depth, language: str, corpus: Corpus) -> tuple[pd.DataFrame, pd.DataFrame]:
-        keywords = self.load().predict(corpus, depth.top, depth.min_probability, language)
-        return keywords, self.classes(corpus)
+def fit_models(inputs: LinkInputs, run_folder: Path) -> Figures:
+    """Fit every kind that has a model, and write the models, the figures and the held-out ranks into the run."""
+    fields: dict[str, object] = {}
+    for kind in KINDS:
+        if measured := kind.fit(inputs):
+            fields |= measured.figures
+            measured.heldout.to_parquet(run_folder / kind.heldout_file, index=False)
+    figures = Figures.model_validate(fields)
+    (run_folder / "figures.json").write_text(figures.model_dump_json(indent=2), encoding="utf-8")
+    return figures
 
 
-@lru_cache(maxsize=1)  # a run never changes
-def _load(model: StoredModel) -> "KeywordModel":
-    from litkg.model.keywords.model import KeywordModel
+def score_shards(inputs: LinkInputs, kinds: Sequence[LinkKind]) -> Iterator[list[pd.DataFrame]]:
+    """For each shard of the papers, the links of these kinds, which must be scored paper by paper."""
+    corpus, bare = inputs.corpus, replace(inputs, decisions={}, dictionary=())
+    parts = (corpus.part(start, start + _SHARD) for start in range(0, len(corpus), _SHARD))
+    return map_shards("score papers", _score_shard, ((replace(bare, corpus=part), kinds) for part in parts))
 
-    return KeywordModel.load(model.folder, model.device)
+
+def _score_shard(shard: tuple[LinkInputs, Sequence[LinkKind]]) -> list[pd.DataFrame]:
+    inputs, kinds = shard
+    return [kind.score(inputs) for kind in kinds]
 
 
-@dataclass(frozen=True)
-class Scored:
-    papers: pd.DataFrame
-    predictions: pd.DataFrame
-    classes: pd.DataFrame
+def score_papers(inputs: LinkInputs, run_id: str) -> Predictions:
+    """The kinds that are scored paper by paper, for all papers of the corpus."""
+    corpus = inputs.corpus
+    log.info("scoring %s papers", f"{len(corpus):,}")
+    papers = corpus.papers[["id", "title", "digest"]].rename(columns={"id": "paper_id"})
+    tables = (pd.concat(parts, ignore_index=True) for parts in zip(*score_shards(inputs, _BY_PAPER), strict=True))
+    return Predictions(
+        papers.assign(keywords=row_lengths(corpus.has_keyword), run=run_id), dict(zip(_BY_PAPER, tables, strict=True))
+    )
 
-    @classmethod
-    def of(cls, model: StoredModel, corpus: Corpus, run_id: str, language: str, settings: Settings) -> "Scored":
-        depth = Depth.kept(settings.max_per_paper, settings.min_probability)
-        papers = corpus.papers[["id", "title", "digest"]].rename(columns={"id": "paper_id"})
-        keywords, classes = zip(*model.predict(corpus, depth, language), strict=True)
-        return cls(
-            papers.assign(keywords=row_lengths(corpus.has_keyword), run=run_id),
-            pd.concat(keywords, ignore_index=True),
-            pd.concat(classes, ignore_index=True),
-        )
 
-    @classmethod
-    def unchanged(cls, run: Run, facts: Facts, depth: Depth, language: str) -> "Scored":
-        """A run's rows for the papers that are still as it saw them. There are none if it kept less than `depth`."""
-        papers = run.papers()
-        now = pd.DataFrame({"paper_id": facts.papers["id"], "digest": paper_digests(facts)})
-        serves = Depth.of(run).covers(depth) and run.manifest.language == language
-        papers = papers.merge(now if serves else now[:0], on=["paper_id", "digest"])
-        tables = (table[among(table["paper_id"], papers["paper_id"])] for table in (run.predictions(), run.classes()))
-        return cls(papers, *tables)
+def completed(scored: Predictions, inputs: LinkInputs, run_id: str, earlier: Run | None = None) -> Predictions:
+    """Add the kinds that are found from the whole graph, and mark the rows that are worth publishing."""
+    tables = {kind.name: rows for kind, rows in scored.links.items()}
+    inputs = replace(inputs, tables=tables)
+    for kind in KINDS:
+        if not kind.paper_by_paper:
+            log.info("finding %s", kind.name)
+            tables[kind.name] = _with_run(kind.score(inputs), earlier.links(kind) if earlier else None, run_id)
+    for kind in KINDS:
+        if (flags := kind.worth_publishing(inputs)) is not None:
+            tables[kind.name] = tables[kind.name].assign(publishable=flags)
+    return Predictions(scored.papers, {kind: tables[kind.name] for kind in KINDS})
 
-    def missing(self, facts: Facts) -> "pd.Series[str]":
-        """The ids of the papers that have no rows here."""
-        return facts.papers["id"][~among(facts.papers["id"], self.papers["paper_id"])]
 
-    def __add__(self, other: "Scored") -> "Scored":
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        return Scored(*(pd.concat(pair).sort_values("paper_id", kind="stable", ignore_index=True) for pair in pairs))
+def _with_run(rows: pd.DataFrame, earlier: pd.DataFrame | None, run_id: str) -> pd.DataFrame:
+    """A link that is just as it was keeps its `run`, so that publishing need not write it again."""
+    if earlier is None or earlier.empty or rows.empty:
+        return rows.assign(run=run_id)
+    return rows.merge(earlier, how="left").fillna({"run": run_id})
 
-    def write(self, folder: Path) -> None:
-        for name, table in vars(self).items():
-            table.to_parquet(folder / f"{name}.parquet", index=False)
+
+def still_good(run: Run, facts: Facts, cutoff: Cutoff, language: str) -> Predictions:
+    """A run's rows for the papers that are still as it saw them. There are none if it kept less than `cutoff`."""
+    now = pd.DataFrame({"paper_id": facts.papers["id"], "digest": paper_digests(facts)})
+    serves = kept_cutoff(run).covers(cutoff) and run.manifest.language == language
+    papers = run.papers().merge(now if serves else now[:0], on=["paper_id", "digest"])
+    tables = {kind: run.links(kind) for kind in _BY_PAPER}
+    return Predictions(
+        papers, {kind: rows[among(rows["paper_id"], papers["paper_id"])] for kind, rows in tables.items()}
+    )
+
+
+def other_papers(kept: Predictions, facts: Facts, run: Run, settings: Settings) -> Corpus | None:
+    """The papers that `kept` lacks, if any, as a corpus for the run's model."""
+    missing = facts.papers["id"][~among(facts.papers["id"], kept.papers["paper_id"])]
+    if missing.empty:
+        return None
+    return corpus_of(only_papers(facts, missing), stored_model(run.path / "model", settings.model).weights.terms)
+
+
+def joined(kept: Predictions, new: Predictions) -> Predictions:
+    def both(one: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
+        return pd.concat([one[other.columns], other]).sort_values("paper_id", kind="stable", ignore_index=True)
+
+    return Predictions(both(kept.papers, new.papers), {k: both(rows, new.links[k]) for k, rows in kept.links.items()})

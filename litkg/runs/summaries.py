@@ -1,6 +1,7 @@
 """What publish, runs and review tell their user."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
@@ -26,6 +27,7 @@ class PublishSummary(Summary):
     max_per_paper: int
     keyword_edges: int
     class_edges: int
+    edges: dict[str, int] = {}  # of every kind of link, by edge type
     papers: int  # with a predicted keyword
     new_keywords: int  # that no paper has yet
     papers_rewritten: int
@@ -43,8 +45,8 @@ class PublishSummary(Summary):
             f"Predicted keyword edges: {self.keyword_edges:,}, on {self.papers:,} papers. "
             f"Keywords new to the graph: {self.new_keywords:,}. Papers rewritten: {self.papers_rewritten:,}.",
         ]
-        if self.class_edges:
-            lines.append(f"Predicted class edges: {self.class_edges:,}.")
+        if others := [f"{n:,} {edge}" for edge, n in self.edges.items() if n and edge != "PREDICTED_KEYWORD"]:
+            lines.append(f"Other edges: {', '.join(others)}.")
         if self.complete_papers:
             lines.append(
                 f"Of {self.complete_papers:,} papers that already had keywords, {self.complete_papers_gained:,} "
@@ -95,6 +97,20 @@ class Unmatched(BaseModel):
     reason: str
 
 
+class Reversal(BaseModel):
+    """An earlier decision that a row of the sheet has changed or undone."""
+
+    row: int
+    link: str  # the names of its two ends
+    was: Literal["accepted", "rejected"]
+    now: Literal["accepted", "rejected", "undecided"]
+
+    @classmethod
+    def of(cls, row: int, link: str, was: bool, now: bool | None) -> "Reversal":
+        words = {True: "accepted", False: "rejected", None: "undecided"}
+        return cls.model_validate({"row": row, "link": link, "was": words[was], "now": words[now]})
+
+
 class ReviewSummary(Summary):
     accepted: int
     rejected: int
@@ -102,14 +118,18 @@ class ReviewSummary(Summary):
     undecided: int
     authors_own: list[int]  # rows that reject a keyword which the paper's authors gave, and which therefore stays
     unmatched: list[Unmatched]
+    reversed: list[Reversal] = []
     share_accepted: float | None  # of all decisions in the graph
 
     def lines(self) -> list[str]:
         counts = f"Accepted {self.accepted:,}, rejected {self.rejected:,}, undone {self.undone:,}."
         lines = [f"{counts} Rows with no decision: {self.undecided:,}."]
+        if self.reversed:
+            lines.append(f"Earlier decisions that this sheet reversed: {len(self.reversed):,}")
+            lines += [f"  row {each.row}: {each.link} was {each.was}, and is now {each.now}" for each in self.reversed]
         if self.authors_own:
             rows = ", ".join(map(str, self.authors_own[:_ROWS_SHOWN])) + " …" * (len(self.authors_own) > _ROWS_SHOWN)
-            lines.append(f"Rejected, but kept because the paper's authors gave that keyword: row {rows}")
+            lines.append(f"Rejected, but kept because the paper's own record gives that link: row {rows}")
         if self.unmatched:
             lines.append(f"Rows that could not be matched, and changed nothing: {len(self.unmatched):,}")
             lines += [f"  row {miss.row}: {miss.reason}" for miss in self.unmatched[:_ROWS_SHOWN]]
@@ -117,3 +137,12 @@ class ReviewSummary(Summary):
         if self.share_accepted is not None:
             lines.append(f"Of all reviewed predictions, {self.share_accepted:.0%} were accepted.")
         return lines
+
+
+class ThesaurusSummary(Summary):
+    path: Path
+    accepted: int  # lines
+    proposed: int
+
+    def lines(self) -> list[str]:
+        return [f"Wrote {self.path}: {self.accepted:,} lines from reviews, and {self.proposed:,} proposed ones."]

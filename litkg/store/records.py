@@ -1,6 +1,5 @@
 """The look-ups of ingest: stored files, source records and ledgers."""
 
-import json
 from collections.abc import Iterable
 
 from litkg.store.backend import Row
@@ -34,10 +33,3 @@ def known_digests(reader: Reader) -> set[str]:
     """The contents that need no ingest: those of files that are stored, or were taken out on purpose."""
     sources = reader.nodes("LitkgSource", properties=["digest", "state"])
     return {source["digest"] for source in sources if source["state"] != "adding"}
-
-
-def count_decisions(reader: Reader) -> tuple[int, int]:
-    """How many links reviews have accepted, and how many they have rejected."""
-    ledgers = reader.read("MATCH (n:LitkgLedger) WHERE n.decisions IS NOT NULL RETURN n.decisions AS decisions")
-    verdicts = [accepted for ledger in ledgers for _paper, _keyword, accepted in json.loads(ledger["decisions"])]
-    return verdicts.count(True), verdicts.count(False)

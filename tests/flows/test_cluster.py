@@ -9,6 +9,7 @@ from litkg import api
 from litkg.errors import InputError
 from litkg.flows.enrich import enrich
 from litkg.flows.stages import ingest
+from litkg.model.kinds import KEYWORDS
 from litkg.runs.folder import open_run
 from litkg.settings import Settings
 from tests.flows.helpers import quick, write_papers
@@ -34,8 +35,8 @@ def test_two_workers_give_the_predictions_of_one_process(address, prefect, tmp_p
     )
 
     api.ingest(files, settings=alone)
-    expected = open_run(alone, api.train(settings=alone).run).predictions()
-    found = open_run(spread, enrich(files, force=True, settings=spread).run).predictions()
+    expected = open_run(alone, api.train(settings=alone).run).links(KEYWORDS)
+    found = open_run(spread, enrich(files, force=True, settings=spread).run).links(KEYWORDS)
 
     assert len(expected) > 400
     pd.testing.assert_frame_equal(found, expected, atol=1e-5)

@@ -1,9 +1,14 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from litkg.runs.gate import objection
+from litkg.model.kinds import KEYWORDS
+from litkg.runs import gate
+
+objection = partial(gate.objection, KEYWORDS)
 
 
 def heldout(rank, popularity=np.inf, matching=np.inf, first_paper=0):

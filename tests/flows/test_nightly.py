@@ -45,6 +45,27 @@ def test_nights_do_nothing_or_score_as_the_facts_change(service):
     assert len(graph_of(service)["Paper"]) == FIRST
 
 
+def test_a_night_puts_back_the_published_links_that_other_commands_took_out(service, tmp_path):
+    def predicted():
+        return {kind: rows for kind, rows in graph_of(service).items() if kind.startswith("PREDICTED_")}
+
+    before, papers = predicted(), write_papers(tmp_path / "first.csv", 0, FIRST)
+    api.remove([papers], settings=service)
+    api.ingest([papers], settings=service)
+    assert before["PREDICTED_KEYWORD"] and not predicted()["PREDICTED_KEYWORD"]
+    night = nightly(service)
+    assert night.plan.startswith("Nothing to do") and "Put back the published links" in night.text()
+    assert predicted() == before
+
+    names = "MATCH (:Paper)-[:PREDICTED_KEYWORD]->(k:Keyword)<-[:HAS_KEYWORD]-() RETURN min(k.name) AS name"
+    thesaurus = tmp_path / "thesaurus.csv"
+    for line in (f"{api.query(names, settings=service).rows[0]['name']},another name\n", ""):
+        thesaurus.write_text(f"label,replace by\n{line}", encoding="utf-8")
+        api.ingest([], settings=service.model_copy(update={"thesaurus": thesaurus}))
+    assert predicted() != before
+    assert nightly(service).run is None and predicted() == before
+
+
 def test_a_model_that_was_rolled_back_does_not_return(embedded_service):
     settings = embedded_service
     first = model_in_use(settings)

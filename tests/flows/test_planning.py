@@ -58,6 +58,12 @@ def test_the_rule(night, expected):
     assert action(run(FIRST, "a"), **night) == expected
 
 
+def test_a_decision_on_two_keywords_calls_for_scoring_although_the_facts_are_the_same():
+    first = run(FIRST, "a")
+    situation = Situation("a", 1000, after_publishing(first), first, None, link_settings="one more decision")
+    assert decide(situation, Settings(), SOON).action == "rescore"
+
+
 def test_the_first_night_trains():
     assert action(None, "a") == "retrain"
 

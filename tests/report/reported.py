@@ -56,6 +56,8 @@ class ReportedLibrary(Library):
                 *(("Storage", f"word {number}", 0.21 + number / 100) for number in range(7)),
                 *(("Solar", f"term {number}", 0.4 + number / 100) for number in range(5)),
                 *(("Bare", f"name {number}", 0.7 + number / 100) for number in range(3)),
+                broader=[("wind power", "grid", 0.8)],
+                topics=[("Bare", "grid", 0.6)],
             )
         run = open_run(settings, self.second)
         run.add_file("figures.json", figures(0.625).model_dump_json())

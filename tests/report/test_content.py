@@ -15,7 +15,7 @@ from litkg.cli.app import app
 from litkg.errors import InputError, RunError
 from litkg.report.topic_map import map_links
 from litkg.runs.folder import delete_run, open_run
-from tests.report.reported import ReportedLibrary
+from tests.report.reported import HOSTILE_TITLE, ReportedLibrary
 from tests.runs.library import Library
 
 
@@ -54,6 +54,9 @@ def test_the_report_tells_what_came_in_what_changed_and_how_good_it_is(embedded_
     assert page.texts("//*[@id='changes']/p")[0].startswith("16 predictions are new and 1 stay. 1 are gone")
     assert "with 2 predicted links before publishing and 17 after" in page.texts("//*[@id='latency']/p")[0]
     assert page.data("charts")["precision"]["data"][0]["y"] == [0.2, 0.45]
+
+    assert page.texts("//*[@id='links-broader']//tr[td]") == ["wind power grid 0.80 why grid"]
+    assert page.texts("//*[@id='links-topics']//td[1]") == [HOSTILE_TITLE]
 
     table = page.data("predictions")
     shown = {(table["papers"][paper][0], table["keywords"][keyword][1]) for paper, keyword, *_ in table["rows"]}

@@ -5,9 +5,12 @@ import csv
 import pandas as pd
 
 from litkg import api
+from litkg.export.corpus import paper_digests
+from litkg.model.kinds import KEYWORDS, KINDS, kind_named
 from litkg.model.metrics.figures import Figures
 from litkg.runs.folder import draft_run
 from litkg.store import open_store
+from litkg.store.facts import read_facts
 from litkg.text.spelling import keyword_id, keyword_key
 
 PAPERS = {
@@ -39,35 +42,55 @@ class Library:
         with open_store(settings) as store:
             by_title = {node["title"]: node["id"] for node in store.nodes("Paper")}
             self.concepts = {node["code"]: node["id"] for node in store.nodes("Concept")}
+            facts = read_facts(store)
         self.ids = {name: by_title[title] for name, (title, _, _) in PAPERS.items()}
+        digests = dict(zip(facts.papers["id"], paper_digests(facts), strict=True))
+        self._digests = {name: digests[paper] for name, paper in self.ids.items()}
+
+    @property
+    def institutions(self):
+        with open_store(self.settings) as store:
+            return {node["name"]: node["id"] for node in store.nodes("Institution")}
 
     def ingest(self, name, rows):
         api.ingest(write_csv(self.folder / name, [("title", "keywords", "分类号"), *rows]), settings=self.settings)
 
-    def run(self, predictions, classes=(), only=None, scored_by=None, rank=1.0, model_run=None):
-        """Seal a run of (paper, keyword, probability) rows. `only` names the papers of a subset."""
+    def run(self, predictions, classes=(), only=None, scored_by=None, rank=1.0, model_run=None, **pairs):
+        """Seal a run of (paper, keyword, probability) rows. `only` names the papers of a subset.
+
+        The other kinds of link go by their names, as in `synonyms=[(keyword, keyword, score)]`.
+        """
         with draft_run(self.settings) as draft:
             papers = [
-                (self.ids[name], PAPERS[name][0], 2 * (name != "Bare"), (scored_by or {}).get(name, draft.id))
+                (self.ids[name], PAPERS[name][0], self._digests[name], 2 * (name != "Bare"), by.get(name, draft.id))
+                for by in [scored_by or {}]
                 for name in only or PAPERS
             ]
-            keywords = [(self.ids[p], id_of(k), k, chance, f"why {k}", k in KNOWN) for p, k, chance in predictions]
-            concepts = [(self.ids[paper], self.concepts[code], code, code, chance) for paper, code, chance in classes]
             heldout = [(f"lkp_{number}", "lkk_0", "warm", True, rank, 5.0, 5.0) for number in range(5)]
             for name, rows, columns in (
-                ("papers", papers, "paper_id title keywords run"),
-                ("predictions", keywords, "paper_id keyword_id keyword probability why known"),
-                ("classes", concepts, "paper_id concept_id code name probability"),
+                ("papers", papers, "paper_id title digest keywords run"),
                 ("heldout", heldout, "paper_id keyword_id case known rank popularity_rank matching_rank"),
             ):
-                table = pd.DataFrame(rows, columns=columns.split())
-                table.astype(
-                    {column: float if column == "probability" else str for column in table if not rows}
-                ).to_parquet(draft.path / f"{name}.parquet")
+                pd.DataFrame(rows, columns=columns.split()).to_parquet(draft.path / f"{name}.parquet")
+            for kind in KINDS:
+                rows = self._links(kind, {"keywords": predictions, "classes": classes, **pairs}.get(kind.name, ()))
+                (rows if kind.paper_by_paper else rows.assign(run=draft.id)).to_parquet(draft.path / kind.table_file)
             figures = Figures(quality=[], thresholds=[], calibration=[], curve=[])
             (draft.path / "figures.json").write_text(figures.model_dump_json())
             subset = {"years": "2020"} if only else None
             return draft.seal(fingerprint="f", language="en", trained_papers=4, subset=subset, model_run=model_run).id
+
+    def _links(self, kind, links):
+        def node(end, name):
+            node_id = id_of(name) if end.label == "Keyword" else (self.ids | self.concepts | self.institutions)[name]
+            return {end.id: node_id, end.name: name}
+
+        rows = [
+            node(kind.start, start) | node(kind.end, end) | {"code": end, kind.strength: strength, "why": f"why {end}"}
+            for start, end, strength in links
+        ]
+        table = pd.DataFrame(rows)[kind.columns] if rows else kind.no_links()
+        return table.assign(known=table["keyword"].isin(KNOWN)) if kind is KEYWORDS else table
 
     def publish(self, *predictions, **options):
         run = self.run(predictions, **options)
@@ -81,10 +104,24 @@ class Library:
     def review(self, *decisions):
         return api.review(self.sheet(*decisions), settings=self.settings)
 
+    def decide(self, kind, *decisions):
+        """Review the sheet that `predict` writes, with a decision on each (start's name, end's name or code, word)."""
+        path, links = self.folder / f"{kind}.csv", kind_named(kind)
+        if not path.exists():
+            api.predict(path, kind=kind, settings=self.settings)
+        sheet = pd.read_csv(path, dtype=str, keep_default_na=False).assign(decision="")
+        for start, end, word in decisions:
+            start = PAPERS[start][0] if start in PAPERS else start
+            rows = (sheet[links.start.name] == start) & (sheet[links.end.name] == end)
+            assert rows.sum() == 1
+            sheet.loc[rows, "decision"] = word
+        sheet.to_csv(path, index=False)
+        return api.review(path, settings=self.settings)
+
     def edges(self, kind="PREDICTED_KEYWORD", *properties):
         """Sorted (paper, keyword or class code, *properties)."""
         with open_store(self.settings) as store:
-            names = {node["id"]: node["name"] for node in store.nodes("Keyword")}
+            names = {node["id"]: node["name"] for label in ("Keyword", "Institution") for node in store.nodes(label)}
             names |= {node: name for name, node in (self.ids | self.concepts).items()}
             rows = store.edges(kind)
         return sorted((names[row["start"]], names[row["end"]], *(row[name] for name in properties)) for row in rows)
