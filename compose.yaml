@@ -7,7 +7,8 @@ services:
       - "127.0.0.1:7474:7474" # Neo4j Browser
       - "127.0.0.1:7687:7687" # Bolt
     environment:
-      NEO4J_AUTH: "neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to at least 8 characters}"
+      # The image splits this value at each slash.
+      NEO4J_AUTH: "neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to at least 8 characters, none of them a slash}"
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
       NEO4J_server_memory_heap_max__size: 2G

@@ -24,9 +24,7 @@ deployments:
       - slug: every-night
         cron: "{{ litkg.cron }}"
         timezone: "{{ litkg.timezone }}"
-    concurrency_limit:
-      limit: 1
-      collision_strategy: CANCEL_NEW
+    # No concurrency limit: a killed night would keep its slot for good. litkg's lease keeps writers apart.
 
   - { name: manual, entrypoint: litkg.flows.enrich.enrich, work_pool: *work_pool }
   - { name: manual, entrypoint: litkg.flows.stages.ingest, work_pool: *work_pool }

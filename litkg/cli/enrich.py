@@ -20,6 +20,7 @@ def enrich(
     column: Columns = None,
     thesaurus: Annotated[Path | None, typer.Option(help="Keywords to merge or drop, in two columns.")] = None,
     institutions: Annotated[Path | None, typer.Option(help="Aliases and parents of institutions.")] = None,
+    authors: Annotated[Path | None, typer.Option(help="Authors to merge or keep apart.")] = None,
     taxonomy: Annotated[Path | None, typer.Option(help="Names and parents of classes.")] = None,
     decoder: Annotated[str | None, typer.Option(help="cos-distmult (the default) or distmult.")] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed and facts give the same model.")] = None,
@@ -39,6 +40,7 @@ def enrich(
     settings = settings_with(
         thesaurus=thesaurus,
         institutions=institutions,
+        authors=authors,
         taxonomy=taxonomy,
         language=language,
         min_probability=min_probability,
@@ -64,7 +66,7 @@ def nightly(inbox: Inbox = None, as_json: AsJson = False) -> None:
     """Run one night now: ingest what is new in the inbox, then score or train if the facts have changed."""
     from litkg.flows import foreground
 
-    show(foreground.nightly(settings_with(inbox=inbox)), as_json)
+    show(foreground.nightly(lambda: settings_with(inbox=inbox)), as_json)
 
 
 @app.command()
@@ -82,7 +84,7 @@ def schedule(
 
 @app.command()
 def status(as_json: AsJson = False) -> None:
-    """Show what the store holds and how the last run ended. Exits with 1 if either is in trouble."""
+    """Show what the store holds and how the last run ended. Exits with 1, and says why, if anything is wrong."""
     with library_with() as library:
         summary = library.status()
         show(summary, as_json)

@@ -7,6 +7,7 @@ from litkg.ingest.sync.decisions import count_decisions
 from litkg.runs.attempts import Attempt, last_attempt
 from litkg.runs.folder import run_ids
 from litkg.runs.history import read_history
+from litkg.runs.timetable import schedule_problem
 from litkg.settings import Settings
 from litkg.store import Store, store_name
 from litkg.summary import Summary
@@ -26,6 +27,7 @@ class StatusSummary(Summary):
     rejected: int = 0
     accepted_share: float | None = None
     last_run: Attempt | None = None
+    problems: list[str] = []  # besides the store's and the last run's
     healthy: bool
 
     def lines(self) -> list[str]:
@@ -38,7 +40,7 @@ class StatusSummary(Summary):
             lines.append(f"Writing now: {self.writer}")
         if self.accepted_share is not None:
             lines.append(f"Reviewed: {self.accepted + self.rejected:,} predictions, {self.accepted_share:.0%} accepted")
-        return lines
+        return lines + [f"Problem: {problem}" for problem in self.problems]
 
     def _published(self) -> str:
         line = f"Published: {self.published_run or 'nothing'}"
@@ -60,7 +62,11 @@ def _listed(counts: dict[str, int]) -> str:
 
 
 def status(library: "Library") -> StatusSummary:
-    """It is `healthy` if the store answers and the last enrichment neither failed nor died."""
+    """What the graph holds, and whether it is `healthy`.
+
+    It is not if the store does not answer, the last enrichment failed or died, a write was cut short, or scheduled
+    nights have stopped.
+    """
     settings = library.settings
     try:
         with library.store() as store:
@@ -74,17 +80,34 @@ def _status_of(store: Store, settings: Settings) -> StatusSummary:
     history = read_history(store)
     published = history.current.run if history.current else None
     accepted, rejected = count_decisions(store)
-    last = last_attempt(settings, store)
+    last, writer = last_attempt(settings, store), store.writer()
+    problems = [] if writer else _cut_short(store)
+    if stopped := schedule_problem(settings.home, writer):
+        problems.append(stopped)
     return StatusSummary(
         store=store.name,
         counts=store.counts(),
         published_run=published,
         published_run_is_here=published in run_ids(settings),
         publish_unfinished=bool(history.unfinished),
-        writer=store.writer(),
+        writer=writer,
         accepted=accepted,
         rejected=rejected,
         accepted_share=accepted / (accepted + rejected) if accepted + rejected else None,
         last_run=last,
-        healthy=not (last and last.went_wrong),
+        problems=problems,
+        healthy=not problems and not (last and last.went_wrong),
     )
+
+
+def _cut_short(store: Store) -> list[str]:
+    """Half-done work. It is only wrong while nobody writes."""
+    sources = store.nodes("LitkgSource", properties=["name", "state"])
+    problems = []
+    for state, work in (("adding", "ingest"), ("removing", "removal")):
+        if names := sorted(source["name"] for source in sources if source["state"] == state):
+            others = f" and {len(names) - 1:,} more" if len(names) > 1 else ""
+            problems.append(f"the {work} of {names[0]}{others} was cut short. `litkg ingest` or a night finishes it")
+    if read_history(store).unfinished:
+        problems.append("a publish was cut short. `litkg ingest` or a night finishes it")
+    return [] if problems and store.writer() else problems  # one may have begun meanwhile

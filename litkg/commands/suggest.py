@@ -16,7 +16,6 @@ from litkg.model.data.corpus import Corpus
 from litkg.model.keywords.model import KeywordModel
 from litkg.runs.folder import Run
 from litkg.runs.history import chosen_run
-from litkg.settings import Settings
 from litkg.store import store_name
 from litkg.text.spelling import keyword_id, keyword_key
 

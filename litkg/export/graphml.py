@@ -45,7 +45,7 @@ def graph_tables(store: Store, facts: Facts) -> tuple[Tables, Tables]:
 
 
 def write_graphml(nodes: Tables, edges: Tables, path: Path) -> None:
-    """Node tables by label, with `id` and `label`; edge tables by type, with `start`, `end` and if predicted `weight`."""
+    """Node tables by label have `id` and `label`. Edge tables have `start`, `end` and, if predicted, `weight`."""
     with replacing(path) as draft, draft.open("wb") as file, etree.xmlfile(file, encoding="utf-8") as xml:
         xml.write_declaration()
         with xml.element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns"):

@@ -8,9 +8,11 @@ from pydantic import ValidationError
 from tzlocal import get_localzone_name
 
 from litkg.errors import InputError
+from litkg.runs.timetable import expect_nights
 from litkg.settings import Settings, settings_file
 
 POOL = "litkg"
+NIGHTLY = "litkg-nightly/scheduled"
 
 
 def prefect_file() -> Path:
@@ -31,9 +33,13 @@ def schedule_of(settings: Settings) -> CronSchedule:
 
 
 def describe() -> dict[str, Any]:
-    """The build step of prefect.yaml. The server stores its result, so the Neo4j variables stay with the worker."""
+    """The build step of prefect.yaml. The server stores its result, so the Neo4j variables stay with the worker.
+
+    From now on `litkg status` expects the nights of this schedule.
+    """
     settings = Settings()
     schedule = schedule_of(settings)
+    expect_nights(settings.home, schedule.cron, str(schedule.timezone))
     environment = {"LITKG_HOME": str(settings.home), "LITKG_INBOX": str(settings.inbox)}
     if file := settings_file():
         environment["LITKG_CONFIG"] = str(file)

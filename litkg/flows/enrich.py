@@ -2,16 +2,15 @@
 
 from pathlib import Path
 
-from prefect import flow
-
 from litkg.flows.enrichment import Enrichment
 from litkg.flows.outcome import EnrichSummary
+from litkg.flows.tasks import flow_of_files
 from litkg.library import Library
 from litkg.runs.history import published_run
 from litkg.settings import Settings
 
 
-@flow(name="litkg-enrich", persist_result=False)
+@flow_of_files("litkg-enrich")
 def enrich(
     paths: list[Path] | None = None,
     columns: dict[str, str] | None = None,

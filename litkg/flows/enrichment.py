@@ -5,9 +5,11 @@ from types import TracebackType
 
 from prefect.artifacts import create_markdown_artifact
 from prefect.logging import get_run_logger
+from prefect.runtime import flow_run
 
 from litkg.errors import GateError, TooLittleData, one_line
 from litkg.flows.outcome import EnrichSummary
+from litkg.flows.runtime.crashes import crash_last_run
 from litkg.flows.tasks import Stages
 from litkg.library import Library
 from litkg.runs import gate
@@ -31,7 +33,8 @@ class Enrichment:
         self._lease = ExitStack()
 
     def __enter__(self) -> "Enrichment":
-        self.journal.note()
+        crash_last_run(self.settings)
+        self.journal.note(flow_run=flow_run.id)
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:

@@ -1,19 +1,24 @@
 """The flows as commands run them: refusing what would fail before Prefect starts, and without its log lines."""
 
 import logging
+import os
+import tomllib
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from litkg import api
-from litkg.errors import InputError
+from litkg.errors import InputError, one_line
 from litkg.example import PAPERS
 from litkg.flows.runtime.client import run_flow
 from litkg.ingest.reading import file_digest, find_files
 from litkg.ingest.staging import printable
-from litkg.settings import Settings
+from litkg.runs.attempts import note_failed_start
+from litkg.settings import Settings, settings_file
 from litkg.store import NoGraph, open_store
 from litkg.store.records import known_digests
 
@@ -50,13 +55,34 @@ def enrich(paths: list[Path], columns: dict[str, str], force: bool, settings: Se
     return run_flow(settings.home, prepare)
 
 
-def nightly(settings: Settings) -> "EnrichSummary":
+def nightly(read_settings: Callable[[], Settings]) -> "EnrichSummary":
+    """Run one night. Nobody may be watching, so `litkg status` also learns of a failure before the flow."""
+
     def prepare() -> Callable[[], "EnrichSummary"]:
         from litkg.flows.nightly import nightly
 
         return partial(nightly, settings)
 
-    return run_flow(settings.home, prepare)
+    started = datetime.now(UTC)
+    try:
+        settings = read_settings()
+        return run_flow(settings.home, prepare)
+    except BaseException as error:
+        note_failed_start(_home_despite_bad_settings(), started, one_line(error))
+        raise
+
+
+def _home_despite_bad_settings() -> Path:
+    if named := os.environ.get("LITKG_HOME"):
+        return Path(named).expanduser()
+    home = Settings.model_fields["home"].default
+    if not (file := settings_file()):
+        return Path(home)
+    with suppress(OSError):
+        for line in file.read_text(encoding="utf-8-sig", errors="replace").splitlines():  # another line may be broken
+            with suppress(tomllib.TOMLDecodeError):
+                home = tomllib.loads(line).get("home", home)
+    return file.parent / Path(str(home)).expanduser()
 
 
 def example_settings(settings: Settings) -> Settings:

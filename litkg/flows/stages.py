@@ -7,7 +7,7 @@ from prefect import flow
 from prefect.artifacts import create_markdown_artifact
 
 from litkg.export.subset import Subset
-from litkg.flows.tasks import Stages
+from litkg.flows.tasks import Stages, flow_of_files
 from litkg.library import Library
 from litkg.settings import Settings
 from litkg.summary import Summary
@@ -20,7 +20,7 @@ def _alone(name: str, settings: Settings | None, work: Callable[[Library], Summa
     return summary
 
 
-@flow(name="litkg-ingest", persist_result=False)
+@flow_of_files("litkg-ingest")
 def ingest(paths: list[Path], create: bool = False, settings: Settings | None = None) -> Summary:
     """Files or folders into the graph. `create` starts a graph if there is none."""
     return _alone("ingest", settings, lambda library: library.ingest(paths, create=create))

@@ -1,11 +1,11 @@
-"""Running a stage as a Prefect task."""
+"""Running a stage as a Prefect task, and flows that take any number of files."""
 
 import logging
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
-from prefect import Task
+from prefect import Flow, Task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State, TaskRun
 
@@ -15,7 +15,24 @@ from litkg.settings import Settings
 
 log = logging.getLogger(__name__)
 
+P = ParamSpec("P")
 T = TypeVar("T")
+_MOST_PATHS_SHOWN = 100
+
+
+class _FlowOfFiles(Flow[P, T]):
+    def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        """Prefect refuses more than 512 kB of parameters. It only shows these: the flow itself gets every path."""
+        paths = parameters.get("paths") or []
+        if len(paths) > _MOST_PATHS_SHOWN:
+            shown = [*paths[:_MOST_PATHS_SHOWN], f"and {len(paths) - _MOST_PATHS_SHOWN:,} more"]
+            parameters = parameters | {"paths": shown}
+        return super().serialize_parameters(parameters)
+
+
+def flow_of_files(name: str) -> Callable[[Callable[P, T]], Flow[P, T]]:
+    """Prefect's `flow` decorator, for a function whose parameter `paths` may be a very long list."""
+    return lambda function: _FlowOfFiles(function, name=name, persist_result=False)
 
 
 class Stages:

@@ -61,7 +61,7 @@ def processes():
         ("report", None, FEW),
     ],
 )
-def test_kill_9(stage, transaction, papers, service, undisturbed, processes, prefect_server):
+def test_kill_9(stage, transaction, papers, service, undisturbed, processes, prefect_server, prefect):
     arguments = (with_work_to_do(service, papers), prefect_server.url(), prefect_server.password, stage, transaction)
     victim = processes.Process(target=killed_night, args=arguments)
     victim.start()
@@ -71,8 +71,11 @@ def test_kill_9(stage, transaction, papers, service, undisturbed, processes, pre
     status = api.status(settings=service)
     assert (status.healthy, status.last_run.outcome, status.writer) == (False, "died", None)
     assert (status.accepted, status.rejected, status.publish_unfinished) == (1, 1, stage == "publish")
+    assert ("a publish was cut short" in status.text()) == (stage == "publish")
+    assert ("the ingest of more.csv was cut short" in status.text()) == (stage == "ingest")
 
     night = nightly(service)
+    assert prefect.read_flow_run(status.last_run.flow_run).state.is_crashed()
     assert night.plan.startswith("Resuming") == (stage in ("publish", "report"))
     assert night.report.is_file()
     assert graph_of(service) == undisturbed[papers]

@@ -15,6 +15,8 @@ from litkg.cli.app import app
 from litkg.example import PAPERS
 from litkg.flows import stages
 from litkg.flows.enrich import enrich
+from litkg.runs.attempts import last_attempt
+from litkg.settings import Settings
 from tests.flows.helpers import graph_of, quick, write_papers
 from tests.neo4j_server import free_port
 
@@ -59,6 +61,13 @@ def test_a_graph_too_small_to_learn_from_is_still_ingested(cli_env, settings, pr
     assert result.exit_code == 0 and "Nothing was predicted: " in result.stdout
     status = json.loads(litkg("status", "--json").stdout)
     assert (status["counts"]["Paper"], status["published_run"], status["healthy"]) == (3, None, True)
+
+
+def test_more_paths_than_prefect_takes_as_parameters(embedded_settings, prefect, tmp_path):
+    folder = tmp_path.joinpath(*["a long name" * 20] * 4)
+    paths = [write_papers(folder / "first.csv", 0, 1)] * 600 + [write_papers(folder / "last.csv", 1, 3)]
+    assert sum(len(str(path)) for path in paths) > 2**19
+    assert enrich(paths, settings=quick(embedded_settings)).ingest.new_papers == 3
 
 
 @pytest.mark.parametrize(
@@ -117,6 +126,7 @@ def test_a_prefect_server_that_is_not_there_is_one_line(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     [line] = done.stderr.splitlines()
     assert done.returncode == 1 and line.startswith(f"error: Prefect's server at {address} failed")
+    assert address in last_attempt(Settings(home=tmp_path / ".litkg"), None).detail
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")

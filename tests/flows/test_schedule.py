@@ -12,11 +12,16 @@ import httpx
 import psutil
 import pytest
 from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas.actions import WorkPoolCreate
 from prefect.client.schemas.filters import ArtifactFilter, FlowRunFilter
+from prefect.client.schemas.objects import ConcurrencyOptions
+from prefect.states import Pending, Running
+from prefect.workers.process import ProcessWorker
 from typer.testing import CliRunner
 
 from litkg import api
 from litkg.cli.app import app
+from litkg.runs.attempts import last_attempt
 from tests.flows.helpers import FIRST, write_papers
 from tests.neo4j_server import free_port
 
@@ -51,19 +56,38 @@ def scheduled(folder, stop, *flags, **environment):
             family = psutil.Process(process.pid).children(recursive=True)
         finally:
             process.send_signal(stop)
-    assert process.returncode == 0
-    assert family and not psutil.wait_procs(family, timeout=10)[1]
+    assert process.returncode == (-stop if stop == signal.SIGKILL else 0)
+    assert family and not psutil.wait_procs(family, timeout=60)[1]
+
+
+def stuck_deployment(client):
+    """What litkg 0.1.0 left after a reboot: a run of a lost worker, which holds the deployment's only slot."""
+    template = ProcessWorker.get_default_base_job_template()
+    client.create_work_pool(WorkPoolCreate(name="litkg", type="process", base_job_template=template))
+    deployment = client.create_deployment(
+        client.create_flow_from_name("litkg-nightly"),
+        "scheduled",
+        work_pool_name="litkg",
+        concurrency_limit=1,
+        concurrency_options=ConcurrencyOptions(collision_strategy="CANCEL_NEW"),
+    )
+    run = client.create_flow_run_from_deployment(deployment, labels={"prefect.worker.name": "lost"})
+    for state in (Pending(), Running()):
+        client.set_flow_run_state(run.id, state)
+    assert client.read_deployment(deployment).global_concurrency_limit.active_slots == 1
+    return run.id
 
 
 def run_by_schedule_and_by_hand(client, process, settings):
     def runs_of(deployment, *states):
         wanted = FlowRunFilter(deployment_id={"any_": [deployment.id]}, state={"type": {"any_": states}})
-        return client.read_flow_runs(flow_run_filter=wanted)
+        runs = client.read_flow_runs(flow_run_filter=wanted)
+        return [run for run in runs if run.labels.get("prefect.worker.name") != "lost"]
 
     wait_for(lambda: len(client.read_deployments()) == 9, process)
     night = client.read_deployment_by_name("litkg-nightly/scheduled")
     [schedule] = night.schedules
-    assert (schedule.schedule.timezone, night.global_concurrency_limit.limit) == ("Asia/Shanghai", 1)
+    assert (schedule.schedule.timezone, night.global_concurrency_limit) == ("Asia/Shanghai", None)
     assert night.job_variables["env"]["LITKG_HOME"] == str(settings.home)
     assert "test-password" not in night.model_dump_json()
 
@@ -82,6 +106,7 @@ def run_by_schedule_and_by_hand(client, process, settings):
     assert by_hand.state.is_completed() and api.status(settings=settings).counts["Paper"] == FIRST + 15
     artifacts = client.read_artifacts(artifact_filter=ArtifactFilter(flow_run_id={"any_": [first.id, by_hand.id]}))
     assert {artifact.key for artifact in artifacts} == {"litkg-nightly", "litkg-ingest"}
+    return night
 
 
 def test_with_its_own_server_on_the_embedded_store(put_in_service, embedded_settings, tmp_path):
@@ -94,17 +119,32 @@ def test_with_its_own_server_on_the_embedded_store(put_in_service, embedded_sett
         assert access["PREFECT_API_URL"] == f"http://127.0.0.1:{port}/api"
         assert httpx.post(f"{access['PREFECT_API_URL']}/deployments/filter", trust_env=False).status_code == 401
         with SyncPrefectClient(access["PREFECT_API_URL"], auth_string=access["PREFECT_API_AUTH_STRING"]) as client:
-            run_by_schedule_and_by_hand(client, process, settings)
+            night = run_by_schedule_and_by_hand(client, process, settings)
+            (tmp_path / "litkg.toml").write_text(f"misspelt = 1{SETTINGS}")
+            client.create_flow_run_from_deployment(night.id)
+            wait_for(lambda: last_attempt(settings, None).went_wrong, process)
     assert not profile.exists()
+    status = api.status(settings=settings)
+    assert not status.healthy and "unknown setting misspelt" in status.text()
 
 
 def test_with_an_existing_server_on_neo4j(put_in_service, neo4j_settings, neo4j_server, prefect, tmp_path):
     settings = put_in_service(neo4j_settings)
     write_papers(settings.inbox / "new.csv", FIRST, FIRST + 10)
+    stuck = stuck_deployment(prefect)
     with scheduled(
-        tmp_path, signal.SIGINT, NEO4J_URI=neo4j_server.uri, NEO4J_PASSWORD=neo4j_server.password
+        tmp_path, signal.SIGKILL, NEO4J_URI=neo4j_server.uri, NEO4J_PASSWORD=neo4j_server.password
     ) as process:
-        run_by_schedule_and_by_hand(prefect, process, settings)
+        night = run_by_schedule_and_by_hand(prefect, process, settings)
+        assert prefect.read_flow_run(stuck).state.is_crashed()
+
+        # This night waits for its file to settle, and is still at it when the schedule is killed.
+        (tmp_path / "litkg.toml").write_text(SETTINGS.replace("settle_seconds = 0", "settle_seconds = 600"))
+        write_papers(settings.inbox / "late.csv", FIRST + 15, FIRST + 20)
+        prefect.create_flow_run_from_deployment(night.id)
+        wait_for(lambda: (last := last_attempt(settings, None)).outcome == "running" and last.flow_run, process)
+    status = api.status(settings=settings)
+    assert not status.healthy and prefect.read_flow_run(status.last_run.flow_run).state.is_crashed()
     assert not (settings.home / "prefect" / "prefect.db").exists()
 
 

@@ -155,6 +155,7 @@ def reaching_prefect() -> Iterator[None]:
     """Check that Prefect's server answers, and give its failures as one line."""
     import httpx
     from prefect.client.orchestration import get_client
+    from prefect.exceptions import ObjectNotFound
 
     with get_client(sync_client=True) as client:
         try:
@@ -163,3 +164,5 @@ def reaching_prefect() -> Iterator[None]:
         except httpx.HTTPError as error:
             cause = f"status {error.response.status_code}" if isinstance(error, httpx.HTTPStatusError) else error
             raise PrefectError(f"Prefect's server at {client.api_url.netloc.decode()} failed: {cause}") from error
+        except ObjectNotFound as error:
+            raise PrefectError(f"Prefect's server lacks a work pool or deployment of litkg: {error}") from error

@@ -2,26 +2,30 @@
 
 import logging
 import os
+import platform
 import signal
 import subprocess
 import sys
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-import psutil
 from filelock import FileLock, Timeout
 
-from litkg.errors import InputError, PrefectError
+from litkg.errors import InputError, PrefectError, one_line
 from litkg.flows.runtime.client import LocalServer, client_of, prefect_folder, reaching_prefect, server_is_configured
+from litkg.runs.timetable import expect_nights
 from litkg.settings import Settings
 from litkg.store import open_store
 
 log = logging.getLogger(__name__)
 
 _PREFECT = [sys.executable, "-P", "-m", "prefect", "--no-prompt"]
+_REVIEW_SECONDS = 15
 _STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
@@ -38,14 +42,25 @@ def serve(settings: Settings) -> None:
     from litkg.flows.deployment import schedule_of
 
     schedule = schedule_of(settings)
+    cron, timezone = schedule.cron, str(schedule.timezone)
     settings.inbox.mkdir(parents=True, exist_ok=True)
-    environment = {
-        "LITKG_INBOX": str(settings.inbox),
-        "LITKG_NIGHTLY__CRON": schedule.cron,
-        "LITKG_NIGHTLY__TIMEZONE": str(schedule.timezone),
-    }
-    with _until_signal(), ExitStack() as stack:
-        stack.enter_context(_alone(folder))
+    try:
+        with _until_signal(), _alone(folder):
+            _run(settings, folder, cron, timezone)
+    except PrefectError as error:
+        expect_nights(settings.home, cron, timezone, failure=one_line(error))
+        raise
+
+
+def _run(settings: Settings, folder: Path, cron: str, timezone: str) -> None:
+    from prefect.client.orchestration import get_client
+
+    from litkg.flows.runtime.crashes import crash_orphans, note_failed_night
+
+    environment = {"LITKG_INBOX": str(settings.inbox), "LITKG_NIGHTLY__CRON": cron, "LITKG_NIGHTLY__TIMEZONE": timezone}
+    # The same name at each start, so that what an earlier worker left unfinished can be told from other workers' runs.
+    name = f"litkg-{platform.node()}-{zlib.crc32(bytes(settings.home.resolve())):08x}"
+    with ExitStack() as stack:
         parts: dict[str, subprocess.Popen[Any]] = {}
         if not server_is_configured():
             server = stack.enter_context(LocalServer(folder, settings.nightly.port))
@@ -53,11 +68,26 @@ def serve(settings: Settings) -> None:
             stack.enter_context(client_of(server))
             parts["server"] = server.process
         _deploy(environment)
-        worker = stack.enter_context(_worker(environment))
-        log.info("Scheduled '%s' (%s), reading %s. Ctrl-C stops it.", schedule.cron, schedule.timezone, settings.inbox)
-        while not (ended := [name for name, part in {**parts, "worker": worker}.items() if part.poll() is not None]):
+        client = stack.enter_context(get_client(sync_client=True))
+
+        def review_runs(stopped_worker: str | None = None) -> None:
+            try:
+                with reaching_prefect():
+                    crash_orphans(client, stopped_worker)
+                    note_failed_night(client, settings.home)
+            except PrefectError as error:  # the worker decides when an outage has lasted too long
+                log.warning("%s", error)
+
+        review_runs(stopped_worker=name)
+        stack.callback(review_runs, stopped_worker=name)
+        parts["worker"] = stack.enter_context(_worker(name, environment))
+        log.info("Scheduled '%s' (%s), reading %s. Ctrl-C stops it.", cron, timezone, settings.inbox)
+        for second in count(1):
             time.sleep(1)
-        raise PrefectError(f"Prefect's {ended[0]} stopped")
+            if ended := [title for title, part in parts.items() if part.poll() is not None]:
+                raise PrefectError(f"Prefect's {ended[0]} stopped")
+            if second % _REVIEW_SECONDS == 0:
+                review_runs()
 
 
 @contextmanager
@@ -120,23 +150,18 @@ def _deploy(environment: dict[str, str]) -> None:
 
 
 @contextmanager
-def _worker(environment: dict[str, str]) -> Iterator[subprocess.Popen[bytes]]:
+def _worker(name: str, environment: dict[str, str]) -> Iterator[subprocess.Popen[bytes]]:
     from litkg.flows.deployment import POOL
 
     # One run at a time: a run started by hand waits for the nightly one instead of failing on its lease.
-    command = [*_PREFECT, "worker", "start", "--pool", POOL, "--type", "process", "--limit", "1"]
-    worker = subprocess.Popen(command, env=os.environ | environment, stdout=sys.stderr, start_new_session=True)
+    worker = [*_PREFECT, "worker", "start", "--name", name, "--pool", POOL, "--type", "process", "--limit", "1"]
+    command = [sys.executable, "-P", "-m", "litkg.flows.runtime.guard", *worker]
+    guard = subprocess.Popen(
+        command, env=os.environ | environment, stdin=subprocess.PIPE, stdout=sys.stderr, start_new_session=True
+    )
     try:
-        yield worker
+        yield guard
     finally:
-        with suppress(psutil.NoSuchProcess):
-            _stop_with_children(psutil.Process(worker.pid))
-
-
-def _stop_with_children(worker: psutil.Process) -> None:
-    family = [worker, *worker.children(recursive=True)]
-    for stop in (psutil.Process.terminate, psutil.Process.kill):
-        for process in family:
-            with suppress(psutil.NoSuchProcess):
-                stop(process)
-        _, family = psutil.wait_procs(family, timeout=15)
+        guard.communicate()
+        with suppress(ProcessLookupError):  # if the guard itself was killed, the worker is still in its group
+            os.killpg(guard.pid, signal.SIGTERM)

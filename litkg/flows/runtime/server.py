@@ -1,4 +1,4 @@
-"""A Prefect server on loopback: `python -m litkg.flows.runtime.server FOLDER [PORT]`, started by `flows.local`.
+"""A Prefect server on loopback: `python -m litkg.flows.runtime.server FOLDER [PORT]`, started by `LocalServer`.
 
 It prints its port once it answers, and stops when its standard input closes, so it never outlives its parent.
 With a port it is a full server. Without one it serves a single command: any free port, no scheduler, no UI.

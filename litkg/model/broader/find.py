@@ -39,7 +39,7 @@ def find_broader(
         "broader": meanings.names[broader],
     }
     return pd.DataFrame(table, dtype="str").assign(
-        score=links["score"].to_numpy(np.float64).round(2), why=pd.array(links["why"], "str")
+        score=links["score"].to_numpy(np.float64).round(2), why=links["why"].to_numpy()
     )
 
 
