@@ -33,9 +33,10 @@ def ingest(
     column: Columns = None,
     thesaurus: Annotated[Path | None, typer.Option(help="Keywords to merge or drop, in two columns.")] = None,
     institutions: Annotated[Path | None, typer.Option(help="Aliases and parents of institutions.")] = None,
+    authors: Annotated[Path | None, typer.Option(help="Authors to merge or keep apart.")] = None,
     taxonomy: Annotated[Path | None, typer.Option(help="Names and parents of classes.")] = None,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Take out what only earlier versions of these files gave.")
+        bool, typer.Option("--replace", help="Take out the stored version that each of these files corrects.")
     ] = False,
     restore: Annotated[
         bool, typer.Option("--restore", help="Bring back these files' papers that were removed.")
@@ -43,8 +44,8 @@ def ingest(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show how each file would be read.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Put files into the graph. Without files, apply a changed thesaurus, institutions file or taxonomy."""
-    with library_with(thesaurus=thesaurus, institutions=institutions, taxonomy=taxonomy) as library:
+    """Put files into the graph. Without files, apply the rules that have changed."""
+    with library_with(thesaurus=thesaurus, institutions=institutions, authors=authors, taxonomy=taxonomy) as library:
         summary = library.ingest(
             paths or [], columns=parse_columns(column), dry_run=dry_run, replace=replace, restore=restore
         )

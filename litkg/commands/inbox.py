@@ -5,12 +5,14 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from pydantic import BeforeValidator, SerializeAsAny
+from pydantic import BeforeValidator
 
 from litkg.commands.ingest import ingest
-from litkg.errors import InputError, one_line
+from litkg.errors import InputError, StoreBusy, StoreError, one_line
 from litkg.ingest.reading import file_digest, find_files, read_files
 from litkg.ingest.staging import printable
+from litkg.ingest.summaries import IngestSummary
+from litkg.ingest.sync.sources import list_sources
 from litkg.store.records import known_digests
 from litkg.summary import Summary
 
@@ -27,14 +29,17 @@ class InboxSummary(Summary):
     new_files: list[_Shown]
     still_copying: list[_Shown]
     unreadable: dict[_Shown, str]
-    ingest: SerializeAsAny[Summary]
+    ingest: IngestSummary
 
     def problems(self) -> list[str]:
         waiting = [f"Left for the next run, as it is still being copied: {path}" for path in self.still_copying]
         return waiting + [f"Not read: {reason}" for reason in self.unreadable.values()]
 
     def lines(self) -> list[str]:
-        return [*(self.ingest.lines() if self.new_files else [f"Nothing new in {self.inbox}"]), *self.problems()]
+        return [
+            *(self.ingest.lines() if self.new_files or self.ingest.notes else [f"Nothing new in {self.inbox}"]),
+            *self.problems(),
+        ]
 
 
 def ingest_inbox(library: "Library") -> InboxSummary:
@@ -52,13 +57,24 @@ def ingest_inbox(library: "Library") -> InboxSummary:
                     new_files.append(path)
             except (InputError, OSError) as error:
                 unreadable[path] = one_line(error)
+        try:
+            ingested = ingest(library, new_files, create=False, corrections=True)
+        except StoreError as error:
+            if isinstance(error, StoreBusy) or not new_files or not store.answers():
+                raise
+            # The store has refused one of the files. Finishing goes through them one by one.
+            ingested = ingest(library, create=False)
+        given_up = {source.digest: source for source in list_sources(store) if source.state == "failed"}
+        for path in settled if given_up else ():
+            if path not in unreadable and (source := given_up.get(file_digest(path))):
+                unreadable[path] = f"{path}: {source.options.failure}. `litkg ingest` with its name tries again"
         summary = InboxSummary(
             store=store.name,
             inbox=settings.inbox,
             new_files=new_files,
             still_copying=still_copying,
             unreadable=unreadable,
-            ingest=ingest(library, new_files, create=False),
+            ingest=ingested,
         )
     for problem in summary.problems():
         log.warning(problem)

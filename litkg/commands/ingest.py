@@ -1,6 +1,7 @@
 """Files into the graph, and files or papers out of it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,13 +14,14 @@ from litkg.ingest.summaries import FilesSummary, FileSummary, IngestSummary, Rem
 from litkg.ingest.sync.batching import transactions
 from litkg.ingest.sync.entries import to_json
 from litkg.ingest.sync.linking import Linker
-from litkg.ingest.sync.plan import Outcome, Request, Revision
+from litkg.ingest.sync.plan import Request, SyncOutcome, plan_sync
 from litkg.ingest.sync.removal import find_papers, find_sources
-from litkg.ingest.sync.sources import Options, Sources, list_sources, own_records, records_of
+from litkg.ingest.sync.sources import IngestOptions, Source, list_sources, own_records, records_of
+from litkg.ingest.sync.synchroniser import Synchroniser
+from litkg.ingest.sync.versions import Correction, find_corrections
 from litkg.runs.history import read_history
 from litkg.settings import Settings
-from litkg.store import Store, store_name
-from litkg.store.backend import Row
+from litkg.store import NoGraph, Store, store_name
 from litkg.text.spelling import make_id
 
 if TYPE_CHECKING:
@@ -29,6 +31,7 @@ _RULE_SETTINGS = {
     "thesaurus": "thesaurus",
     "aliases": "institutions",
     "parents": "institutions",
+    "people": "authors",
     "taxonomy": "taxonomy",
 }
 
@@ -42,16 +45,17 @@ def ingest(
     replace: bool = False,
     restore: bool = False,
     create: bool = True,
+    corrections: bool = False,
 ) -> IngestSummary:
     """Put files and folders into the graph. Nothing is written unless all of them can be read.
 
-    It first finishes an interrupted ingest or removal and applies a changed thesaurus, institutions file or taxonomy.
-    `columns` gives headers by field. `replace` takes out what only earlier versions of the files gave, and `restore`
-    brings back their papers that were removed. Without `create`, the graph must exist.
+    It also finishes an interrupted ingest or removal, and applies rules that have changed. `columns` gives headers by
+    field. `replace` takes out the stored version that each file corrects, and `corrections` does so only where that
+    loses no paper. `restore` brings back the files' papers that were removed. Without `create`, the graph must exist.
     """
     settings = library.settings
     paths = [paths] if isinstance(paths, Path | str) else paths
-    options = Options(dict(columns or settings.columns), replace, restore)
+    options = IngestOptions(dict(columns or settings.columns), restore)
     rules = read_rules(settings)
     with Staging() as staging:
         files = staging.read(paths, options.columns) if paths else []
@@ -59,14 +63,18 @@ def ingest(
             check_columns_found(columns, [file.reading.columns for file in files])
         summary = _reading_summary(files, store_name(settings), dry_run)
         if dry_run:
+            if replace:
+                with suppress(NoGraph), library.store() as store:
+                    _preview(store, find_corrections(store, staging, files, asked=True), summary)
             return summary
         with library.store(write=True, create=create and bool(files)) as store:
+            graph = Synchroniser(store)
+            found = find_corrections(store, staging, files, asked=replace) if replace or corrections else []
             summary.rejects_file = _write_rejects(files, settings)
-            graph = Sources(store)
             graph.adopt(rules)
             held = file_rules(store)
-            graph.finish(staging, files)
-            graph.add(staging, files, options)
+            graph.add(staging, files, options, found)
+            graph.finish(staging)
             _finish_publishing(store, settings)
     outcome = graph.outcome
     summary.new_papers, summary.updated_papers = len(outcome.created), len(outcome.updated)
@@ -94,24 +102,25 @@ def remove(
     if not files and not papers:
         raise InputError("name a file to remove, or a paper with --paper; `litkg remove --list` shows the files")
     with library.store(write=not dry_run) as store, Staging() as staging:
-        sources, named = find_sources(store, files), find_papers(store, papers)
+        copies, named = find_sources(store, files), find_papers(store, papers)
+        sources = [source for source, left in copies if not left]
         titles = _titles(store, named, sources)
-        notes: list[str] = []
+        notes = [f"{source.name} stays, because it also came from {left[0]}." for source, left in copies if left]
         if dry_run:
             request = Request(drop=own_records(store, sources), remove=named)
-            outcome = Revision(store, Linker(stored_rules(store)), request).outcome
+            outcome = plan_sync(store, Linker(stored_rules(store)), request).outcome
         else:
-            graph = Sources(store)
-            graph.remove(sources)
+            graph = Synchroniser(store)
+            graph.remove(copies)
             graph.remove_papers(named)
-            outcome, graph.outcome = graph.outcome, Outcome()
+            outcome, graph.outcome = graph.outcome, SyncOutcome()
             graph.finish(staging)
-            notes = graph.notes
+            notes += graph.notes
             _finish_publishing(store, settings)
     gone = {paper: title for paper, title in titles.items() if paper in outcome.deleted}
     return RemoveSummary(
         store=store.name,
-        files=[StoredFile(**source) for source in sources],
+        files=list(map(_stored_file, sources)),
         papers=gone,
         kept_papers=len(titles) - len(gone),
         notes=notes + _notes(outcome),
@@ -122,8 +131,26 @@ def remove(
 def stored_files(library: "Library") -> FilesSummary:
     """The files that the graph holds, oldest first."""
     with library.store() as store:
-        sources = [source for source in list_sources(store) if source["state"] != "removed"]
-    return FilesSummary(store=store.name, files=[StoredFile(**source) for source in sources])
+        sources = [source for source in list_sources(store) if source.state not in ("removed", "failed")]
+    return FilesSummary(store=store.name, files=list(map(_stored_file, sources)))
+
+
+def _stored_file(source: Source) -> StoredFile:
+    return StoredFile.model_validate(source, from_attributes=True)
+
+
+def _preview(store: Store, corrections: list[Correction], summary: IngestSummary) -> None:
+    """Add to a dry run's summary what `replace` would take out."""
+    for correction in corrections:
+        summary.notes += [f"Would replace {source}." for source in correction.earlier]
+    earlier = [source for correction in corrections for source in correction.earlier]
+    lost = {record for correction in corrections for record in correction.lost}.intersection(
+        own_records(store, earlier)
+    )
+    gone = plan_sync(store, Linker(stored_rules(store)), Request(drop=lost)).outcome.deleted
+    summary.removed_papers = len(gone)
+    titles = [f"  {paper['id']}  {paper['title']}" for paper in store.nodes("Paper", sorted(gone)[:10], ["title"])]
+    summary.notes += [f"Would remove {counted(len(gone), 'paper')}.", *titles]
 
 
 def _finish_publishing(store: Store, settings: Settings) -> None:
@@ -133,7 +160,7 @@ def _finish_publishing(store: Store, settings: Settings) -> None:
         finish_publishing(store, settings)
 
 
-def _titles(store: Store, named: list[str], sources: list[Row]) -> dict[str, str]:
+def _titles(store: Store, named: list[str], sources: list[Source]) -> dict[str, str]:
     """By id, of the named papers and those that the files gave."""
     papers = list(named)
     for ids in transactions(store, records_of(store, sources)):
@@ -189,7 +216,7 @@ def _write_rejects(files: list[StagedFile], settings: Settings) -> Path | None:
     return path
 
 
-def _notes(outcome: Outcome) -> list[str]:
+def _notes(outcome: SyncOutcome) -> list[str]:
     notes = []
     if outcome.left_out:
         notes.append(f"Left out {counted(len(outcome.left_out), 'removed paper')}; --restore brings such papers back.")

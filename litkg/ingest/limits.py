@@ -3,6 +3,7 @@
 # A file past one of these is refused.
 FILE_BYTES = 1 << 30  # as stored, and unpacked if it is a workbook or compressed
 SHEET_CELLS = 100_000_000  # rows times columns, empty cells included
+SPARSE_SHEET_CELLS = 12_000_000  # the same, for a sheet that is nearly all empty
 FIELD_CHARACTERS = 2_000_000
 
 # A record past one of these is rejected.

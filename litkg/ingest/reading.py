@@ -11,10 +11,10 @@ from pathlib import Path
 from litkg.errors import InputError
 from litkg.ingest.cleaning.cleaner import Cleaner, Rejected, pick_fields
 from litkg.ingest.formats.content import check_size, naming, read_bytes
-from litkg.ingest.formats.fields import FIELDS, ColumnChoice, FieldMap
+from litkg.ingest.formats.fields import FIELDS, FieldMap
 from litkg.ingest.formats.raw import RawRecord, Unreadable
 from litkg.ingest.formats.readers import read_raw
-from litkg.ingest.formats.vocabularies import header_key
+from litkg.ingest.formats.vocabularies import header_key, vocabulary_of
 from litkg.ingest.record import FileReading, RawFields, Record, Reject
 from litkg.shards import map_shards
 
@@ -26,7 +26,7 @@ READING_VERSION = 2
 # Only for choosing among a folder's files, where PDFs and notes lie too. The format is told from the content.
 EXPORT_SUFFIXES = frozenset(
     {"", ".csv", ".tsv", ".tab", ".txt", ".xls", ".xlsx", ".xlsm", ".ods", ".htm", ".html", ".gz", ".xz"}
-    | {".ris", ".bib", ".bibtex", ".nbib", ".net", ".enw", ".ciw", ".isi", ".refworks"}
+    | {".ris", ".bib", ".bibtex", ".nbib", ".net", ".enw", ".ciw", ".isi", ".refworks", ".xml", ".json", ".jsonl"}
 )
 _HIDDEN = (".", "~$", "__MACOSX")  # ~$ marks the lock file of a workbook that is open in Excel
 
@@ -96,7 +96,7 @@ def _read_file(path: Path, data: bytes, field_map: FieldMap) -> FileReading:
     columns = field_map.columns(headers)
     if "title" not in columns and not all(record.problem for record in raw.records):
         raise Unreadable(f"no record has a title (read as {raw.format})")
-    cleaner, results = _clean(raw.records, columns)
+    cleaner, results = _clean(raw.records, field_map)
     records, rejects = [], []
     for record, result in zip(raw.records, results, strict=True):
         if isinstance(result, Record):
@@ -126,7 +126,7 @@ def reread(raws: Sequence[RawFields], columns: Mapping[str, str]) -> list[Record
     the record, with its place in `raws` (from 1) as its row, or None if it would now be rejected.
     """
     records = [RawRecord(row, fields) for row, fields in enumerate(raws, 1)]
-    _, results = _clean(records, FieldMap(columns).columns(_headers(records)))
+    _, results = _clean(records, FieldMap(columns))
     return [result if isinstance(result, Record) else None for result in results]
 
 
@@ -136,10 +136,12 @@ def _headers(records: Sequence[RawRecord]) -> list[str]:
     return list({header: None for record in whole for header in record.fields})
 
 
-def _clean(records: Sequence[RawRecord], columns: ColumnChoice) -> tuple[Cleaner, list[Record | str]]:
+def _clean(records: Sequence[RawRecord], field_map: FieldMap) -> tuple[Cleaner, list[Record | str]]:
     """Each raw record as a clean one, or as the reason why it is rejected."""
+    headers = _headers(records)
+    columns = field_map.columns(headers)
     rows = [pick_fields(record, columns) for record in records]
-    cleaner = Cleaner(rows)
+    cleaner = Cleaner(rows, vocabulary_of(headers), field_map.may_mix_terms(columns))
     results: list[Record | str] = []
     for record, fields in zip(records, rows, strict=True):
         try:

@@ -33,6 +33,10 @@ class StagedFile:
     offsets: list[int]
     index_terms: int
 
+    @property
+    def name(self) -> str:
+        return self.reading.path.name
+
 
 class Staging:
     def __enter__(self) -> Self:

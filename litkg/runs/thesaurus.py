@@ -18,6 +18,7 @@ def thesaurus_lines(store: Store) -> tuple[dict[str, str], dict[str, str]]:
     ids = NodeIds(store)
     reviewed = [d for d in pair_decisions(store) if d.edge == SYNONYMS.edge and d.accepted]
     merged = {name: ids.current("Keyword", name) or "" for d in reviewed for name in (d.start, d.end)}
+    merged = {name: node for name, node in merged.items() if node != ids.own("Keyword", name)}
     wanted = {*centres, *centres.values(), *merged.values()}
     nodes = {node["id"]: node for node in store.nodes("Keyword", wanted, ["name", "tally"])}
 

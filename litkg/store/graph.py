@@ -198,6 +198,13 @@ class Store(Reader):
         }
         return {kind: self.read(f"{match} RETURN count(*) AS n")[0]["n"] for kind, match in matches.items()}
 
+    def answers(self) -> bool:
+        """After a failed write: whether the store is there, so that the fault lay with what was written."""
+        try:
+            return bool(self.state("graph"))
+        except StoreError:
+            return False
+
     def writer(self) -> str | None:
         """Who holds the writer's lease, if anyone alive does."""
         return current_writer(self.backend, self.home)

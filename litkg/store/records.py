@@ -30,6 +30,5 @@ def current_ids(reader: Reader, label: str, ids: Iterable[str]) -> dict[str, str
 
 
 def known_digests(reader: Reader) -> set[str]:
-    """The contents that need no ingest: those of files that are stored, or were taken out on purpose."""
-    sources = reader.nodes("LitkgSource", properties=["digest", "state"])
-    return {source["digest"] for source in sources if source["state"] != "adding"}
+    """The contents that are not new: those of files that are stored, being stored, taken out or given up."""
+    return {source["digest"] for source in reader.nodes("LitkgSource", properties=["digest"])}

@@ -86,7 +86,8 @@ _NODES = {
     "Institution": Node("lki_", _texts("name", "region", "kind", "tally") | _ALIASES, ("name",)),
     "Concept": Node("lkc_", _texts("code", "name", "tally"), ("code", "name")),
     "LitkgSource": Node(
-        "lkf_", _texts("digest", "name", "path", "ingested_at", "state", "options", "records") | {"count": "INT64"}
+        "lkf_",
+        _texts("digest", "name", "path", "ingested_at", "state", "options", "records", "copies") | {"count": "INT64"},
     ),
     "LitkgRecord": Node("lkr_", _texts("paper", "title_key", "doi", "fields", "raw"), ("title_key", "doi")),
     "LitkgLedger": Node("lkp_", _texts("records", "links", "decisions")),

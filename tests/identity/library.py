@@ -10,6 +10,7 @@ from litkg.store.schema import STANDARD
 
 NODES, EDGES = STANDARD.nodes, STANDARD.edges
 COLUMNS = ["title", "authors", "institution", "keywords", "classification", "abstract", "date", "doi", "venue"]
+HEADERS = {"thesaurus": "label,replace by", "institutions": "name,alias,parent", "authors": "name,alias"}
 PUBLIC = [label for label in NODES if not label.startswith("Litkg")]
 
 
@@ -40,7 +41,7 @@ class Library:
 
     def set_rules(self, setting, text):
         path = self.folder / f"{setting}.txt"
-        path.write_text(text, encoding="utf-8")
+        path.write_text(text or HEADERS[setting], encoding="utf-8")
         self.settings = self.settings.model_copy(update={setting: path})
         return api.ingest(settings=self.settings)
 

@@ -88,7 +88,7 @@ def test_any_cells_give_one_record_for_each_row(tmp_path_factory, rows):
         (WORKBOOK[:-40], "not an Excel workbook, or is damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "not an Excel workbook, or is damaged"),
         (gzip.compress(b"title\nOne\n")[:-6], "compressed file is damaged"),
-        (bytes(range(256)) * 3 + b"\x81", "not a workbook, or text in"),
+        (bytes(range(256)) * 3 + b"\x81", "not text in one encoding"),
         ("<html><body>Please log in</body></html>", "holds no table"),
         ("TY  - JOUR\nAU  - Alpha, A\nER  - \n", r"no record has a title \(read as RIS\)"),
     ],

@@ -30,8 +30,10 @@ def test_prefix_rule(label, codes):
 
 
 def test_shipped_names():
-    assert concept_chain("TK83") == [
-        ("TK83", "TK83"),
+    assert concept_chain("TK831.1") == [
+        ("TK831.1", "TK831.1"),
+        ("TK831", "TK831"),
+        ("TK83", "风力机械和设备"),
         ("TK8", "风能、风力机械"),
         ("TK", "能源与动力工程"),
         ("T", "工业技术"),

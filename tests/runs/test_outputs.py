@@ -5,9 +5,12 @@ import shutil
 import openpyxl
 import pytest
 
-from litkg import api
+from litkg import Library, api
+from litkg.commands.outputs import check_output
 from litkg.errors import InputError
 from tests.runs.library import write_csv
+
+COLUMNS = ["paper_id", "title", "keyword_id", "keyword", "probability", "why", "decision"]
 
 
 def fill_in(path, cell, value):
@@ -32,7 +35,7 @@ def test_a_sheet_is_replaced_only_when_its_decisions_were_handed_in(local_librar
     assert path.read_bytes() == filled
 
     api.review(path, settings=local_library.settings)
-    assert predict("review.xlsx").rows == 1
+    check_output(Library(local_library.settings), path, COLUMNS)
 
 
 def test_a_sheet_with_a_column_of_notes_is_kept(predict):

@@ -145,7 +145,7 @@ def test_a_machine_without_the_published_folder_says_so(local_library):
     [
         ("predictions.parquet", "PAR1", "predictions.parquet is missing or damaged"),
         ("run.json", "", "run.json is missing or damaged"),
-        ("run.json", '{"format": 2}', "has format 2"),
+        ("run.json", '{"format": 99}', "has format 99"),
     ],
 )
 def test_an_unreadable_run_changes_nothing(local_library, file, text, message):

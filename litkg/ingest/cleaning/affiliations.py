@@ -16,6 +16,7 @@ from litkg.ingest.cleaning.affiliations_en import (
     rejoined,
 )
 from litkg.ingest.cleaning.affiliations_zh import chinese_kind, names_with_provinces, unit_chain
+from litkg.ingest.cleaning.authors import author_short_key
 from litkg.ingest.cleaning.lists import MARKS, Value, is_list, mostly_lists, sure_items
 from litkg.ingest.cleaning.regions import PLACE, province_of_name
 from litkg.ingest.cleaning.text import has_han
@@ -25,6 +26,9 @@ from litkg.text.spelling import normalise
 _WHOSE = re.compile(r"/?\[(?!['\"])[^\[\]]*\]")
 _CODE = re.compile(r"[A-Z]{0,3}[\d -]+")
 _BRANCH_CAMPUS = re.compile(rf"(?:校区|分校|(?:{PLACE})(?:学院|研究生?院))$")
+_CORRESPONDING = re.compile(r" \((?:reprint|corresponding) author\)", re.IGNORECASE)
+# What may be a person's name at the start of an address: "Orlak, Pia N.," or else "P. Orlak,".
+_NAMES_BEFORE = [re.compile(rf"({name})(?:[,:] ?|$)") for name in (r"[^,:]{1,40}, [^,:]{1,30}", r"[^,:]{1,50}")]
 _BRACKET = re.compile(r"[()]")
 
 
@@ -61,14 +65,13 @@ def parse_affiliation(text: str) -> Affiliation:
         regions[0] = province_of_name(name[len(chain[-1]) :]) or address or named
     # A unit is of its parent's kind, unless it is a body of its own: a company, a hospital, a company's institute.
     for index in reversed(range(len(chain) - 1)):
-        hospital = kinds[index] == "other" and "医院" in chain[index]
-        if not (hospital or kinds[index] == "company" or (kinds[index] == "institute" and not campus)):
+        if not (kinds[index] in ("company", "hospital") or (kinds[index] == "institute" and not campus)):
             kinds[index] = kinds[index + 1] or kinds[index]
     return Affiliation(tuple(chain), tuple(kinds), tuple(regions))
 
 
 def institution_kind(name: str) -> str:
-    """University, company, institute or other, in lower case; empty if the name does not show it."""
+    """University, company, institute, hospital or other, in lower case; empty if the name does not show it."""
     return chinese_kind(unicodedata.normalize("NFKC", name)) if has_han(name) else english_kind(name)
 
 
@@ -97,8 +100,9 @@ class AffiliationSplitter:
 
     def split(self, value: Value, authors: Sequence[str]) -> list[str]:
         """One text for each affiliation, which `parse_affiliation` reads."""
-        value = [_without_authors(text, authors) for text in value]
+        value = [_without_brackets(text, authors) for text in value]
         entries = [entry for entry in sure_items(value) if not _CODE.fullmatch(entry) or len(entry) == 6]
+        entries = _without_authors(entries, authors)
         if self.mark != ";" and entries and not is_list(value) and not has_han(entries[0]):
             entries = [part.strip() for part in MARKS[self.mark].split(entries[0])]
         affiliations: list[str] = []
@@ -120,17 +124,28 @@ def _chinese_affiliations(entries: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(f"{name} {province}".strip() for name, province in found)
 
 
-def _without_authors(text: str, authors: Sequence[str]) -> str:
+def _without_brackets(text: str, authors: Sequence[str]) -> str:
+    """Without the brackets that say whose address it is, and with a semicolon between any two addresses."""
     if "[" in text:
         text = _WHOSE.sub(";", text)
-    if not authors or "," not in authors[0] or not text.startswith(authors[0].partition(",")[0] + ","):
+    if not authors or "," not in authors[0]:
         return text
     if text.startswith(authors[0] + " (") and "author)" not in text.lower():  # Dimensions: Name (address; address)
         return ";".join(_bracketed(text))
-    # Web of Science's BibTeX: Name; Name, address.
-    for author in authors[:100]:
-        text = text.replace(author + ";", "").replace(author + ",", "")
-    return text.replace("\n", ";")
+    return text.replace(".\n", ".;")  # Web of Science's BibTeX has an address on each line
+
+
+def _without_authors(entries: list[str], authors: Sequence[str]) -> list[str]:
+    """Many databases put an author's name before an address, or give the name alone."""
+    keys, addresses = set(map(author_short_key, authors)), []
+    for entry in entries:
+        entry = _CORRESPONDING.sub("", entry) if "uthor)" in entry else entry
+        for pattern in _NAMES_BEFORE if keys else ():
+            if (name := pattern.match(entry)) and author_short_key(name[1]) in keys and not institution_kind(name[1]):
+                entry = entry[name.end() :]
+                break
+        addresses += [entry] if entry else []
+    return addresses
 
 
 def _bracketed(text: str) -> list[str]:

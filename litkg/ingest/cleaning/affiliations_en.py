@@ -21,10 +21,20 @@ _COLLEGE = _words("coll|college|business sch(?:ool)?|sch(?:ool)? (?:of )?(?:econ
 _INSTITUTE = _words(
     r"inst|institut\w*|istituto|acad|academy|labs?|laborator\w+|res(?:earch)?|CNRS|INRIA|INSERM|CSIC|CNR"
 )
+_HOSPITAL = _words(r"hosp|hospitals?|h[oô]pital|ospedale|\w*klinikum|krankenhaus|infirm(?:ary)?")
+_CLINIC = _words("clin|clinic|med(?:ical)? (?:ctr|cent(?:er|re))")
 _OTHER = _words(
-    r"hosp|hospitals?|h[oô]pital|clin|clinic|med(?:ical)? (?:ctr|cent(?:er|re))|minist|ministry|museum|library|bureau"
-    "|agcy|agency|council|commiss(?:ion)?|fdn|foundation|assoc|association|society|bank"
+    "minist|ministry|museum|library|bureau|agcy|agency|council|commiss(?:ion)?|fdn|foundation|assoc|association"
+    "|society|bank"
 )
+# What people give in place of an institution.
+_OCCUPATION = re.compile(
+    r"(?:(?:associate|assistant|senior|full|emeritus|visiting|independent|freelance|research|doctoral|graduate|phd) )*"
+    r"(?:prof(?:essor)?|lecturer|researcher|scholar|student|candidate|fellow|consultant|director|member)"
+    r"(?: (?:of|in) .*)?|private practice|retired|unaffiliated|[MP]h?\.?D",
+    re.IGNORECASE,
+)
+_CITY_AND_COUNTRY_CODE = re.compile(r"[A-Z][a-z-]+(?: [A-Z][a-z-]+)? (?!AG|SA|AB|AS|NV|BV|SE|AI|IT)[A-Z]{2}")
 _DEPARTMENT = re.compile(
     r"(?:the )?(?:dep(?:t|art\w+)|dipartimento|fac(?:ult\w+)?|div(?:ision)?|programa)\b", re.IGNORECASE
 )
@@ -118,13 +128,22 @@ def organisation_and_country(address: str) -> tuple[str, str]:
         part
         for index, part in enumerate(parts)
         if re.search(r"[^\W\d_]{2}", part)
-        and not _DEPARTMENT.match(part)
+        and not (_DEPARTMENT.match(part) or _OCCUPATION.fullmatch(part))
         and (not (_STREET.match(part) or re.fullmatch("[A-Z]{2}", part)) if index else not _POSTCODE.search(part))
     ]
     name = _UNIT_AFTER.sub("", _choose(named, parts[0])) if named else ""
+    if _is_city(name, named, bool(country) or len(parts) > len(named)):
+        return "", country
     if name.lower().endswith("university of california") and (campus := _CAMPUS.search(address)):
         name += " " + campus[0]
     return name, country
+
+
+def _is_city(name: str, named: list[str], in_address: bool) -> bool:
+    """An address names a city before its state or country. So a plain name that stands there alone is that city."""
+    if not name or english_kind(name) or named != [name]:
+        return False
+    return bool(_CITY_AND_COUNTRY_CODE.fullmatch(name)) or (in_address and name.istitle() and name.count(" ") < 2)
 
 
 def _choose(parts: list[str], first: str) -> str:
@@ -143,14 +162,15 @@ def _choose(parts: list[str], first: str) -> str:
 
 def english_kind(name: str) -> str:
     signs = (
-        ("other", _OTHER if re.search("hosp", name, re.IGNORECASE) else None),
+        ("hospital", _HOSPITAL),
         ("university", _UNIVERSITY),
         ("company", _COMPANY),
         ("university", _COLLEGE),
         ("institute", _INSTITUTE),
+        ("hospital", _CLINIC),
         ("other", _OTHER),
     )
-    return next((kind for kind, sign in signs if sign and sign.search(name)), "")
+    return next((kind for kind, sign in signs if sign.search(name)), "")
 
 
 def english_key(name: str) -> str:

@@ -25,6 +25,7 @@ _ADDRESS_TAIL = re.compile(
 )
 # A footnote number or postcode before a name, a year group after it, or the first of the title marks around it.
 _NUMBERING = re.compile(r"^\(?\d{1,2}\)|^\d(?=\D{4})|^\d{6}|\d{2,4}级.*|^《(?=[^《》]*》$)")
+_AFTER_POSTCODE = re.compile(rf"(?<=\D\d{{6}})(?=[{HAN}]{{2,}}(?:大学|学院|研究[院所]|公司|医院))")
 _HAS_POSTCODE = re.compile(r"\d{5,6}\)?$")
 # The mark before a piece, and the piece. Marks inside brackets, and spaces between Latin words, do not split.
 _PIECE = re.compile(
@@ -45,11 +46,14 @@ _PARENT_END = re.compile(
     r"|学院|研究[总生]?院|设计院|工程院|研究所|公司|集团|医院|保健院|(?<!高等)学校|党校|师专|师院|[中社农]科院|(?<=..)(?:图书馆|局))"
     r"(?:\([^()]*\))?+(?!大学|学院|[和与及暨&]|股份|有限|(?:\(?集团\)?|控股|股份|有限|责任|总)*公司|集团|[^(《]*[)》])[-·]?"
 )
+# A title or a sponsor before the name of the institution that hosts a laboratory or a centre.
+_BEFORE_HOST = re.compile(rf"(?:.*(?:基地|实验室|中心)|(?:{PLACE})[省市](?=中国))(?=.{{2,}}(?:大学|科学院)$)")
 _KINDS = {
+    "hospital": re.compile("(?:医院|保健院|卫生院)$"),
     "company": re.compile("(?:公司|集团|厂|银行|供电局|电业局|电网)$"),
     "institute": re.compile("(?:研究总?[院所]|科学院|[中社农电]科院|工程院|设计院|实验室|研究中心|[科研]所)$"),
     "university": re.compile("(?:大学|学院|师专|师院|[师科交]大|(?:高等.*|专科)学校|分校)$"),
-    "other": re.compile("(?:医院|保健院|[局厅馆社会委署报台站]|政府|[中小]学|[学党]校|编辑部|控制中心)$"),
+    "other": re.compile("(?:[局厅馆社会委署报台站]|政府|[中小]学|[学党]校|编辑部|控制中心)$"),
 }
 
 
@@ -88,7 +92,7 @@ def names_with_provinces(entries: list[str]) -> list[tuple[str, str]]:
     previous = ""  # the address just before, if any
     for entry in entries:
         parent = ""
-        for mark, piece in _PIECE.findall(entry):
+        for mark, piece in _pieces(entry):
             name, address = _name_and_address(piece, mark, first=not parent)
             if name and parent and _continues(parent, mark, name):
                 name = parent + name
@@ -104,6 +108,18 @@ def names_with_provinces(entries: list[str]) -> list[tuple[str, str]]:
                 _add_address(listings[-1], address, continues=not name and (mark == " " or lacked_postcode))
             previous = address
     return [pair for listing in listings for pair in listing.located()]
+
+
+def _pieces(entry: str) -> list[tuple[str, str]]:
+    """Each piece with the mark before it. A 、 is inside a name unless a whole name, address or title precedes it."""
+    pieces: list[tuple[str, str]] = []
+    for mark, piece in _PIECE.findall(_AFTER_POSTCODE.sub(",", entry)):
+        last = pieces[-1][1] if pieces and mark == "、" else ""
+        if len(last) > 4 and not (is_organisation(last) or is_address(last) or is_role(last)):
+            pieces[-1] = pieces[-1][0], f"{last}、{piece}"
+        else:
+            pieces.append((mark, piece))
+    return pieces
 
 
 def _continues(parent: str, mark: str, name: str) -> bool:
@@ -144,7 +160,10 @@ def unit_chain(name: str) -> list[str]:
     ends = [end.end() for end in _PARENT_END.finditer(name) if end.end() > 2 and len(name) - end.end() > 1]
     if not ends and (host := re.search(r"(?:实验室|中心)\((\w+大学)\)$", name)):
         return [name, host[1]]
-    return [name, *(name[:end].rstrip("-·") for end in reversed(ends))]
+    chain = [name, *(name[:end].rstrip("-·") for end in reversed(ends))]
+    if len(chain) > 1 and (title := _BEFORE_HOST.match(chain[-1])):
+        chain[-1] = chain[-1][title.end() :]
+    return chain
 
 
 @lru_cache(maxsize=1 << 16)

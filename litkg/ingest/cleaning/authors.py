@@ -10,17 +10,23 @@ from litkg.ingest.cleaning.lists import Value, is_list, mostly_lists, sure_items
 from litkg.ingest.cleaning.text import has_han, has_word, one_line
 from litkg.text.spelling import HAN, normalise
 
-_AND = re.compile(r",? (?:and|&) ")
-# Scopus's author ids, footnote marks, roles and degrees.
+_AND = re.compile(r",? (?:and|AND|&) ")
+# Scopus's author ids, footnote marks, roles, degrees and e-mail addresses.
 _EXTRAS = re.compile(
     r" ?[(（\[](?:[\d,， -]{1,40}|指导|导师|综述|审校|译|通[讯信]作者|eds?\.?)[)）\]]"
-    r"|[*†]|(?:Prof|Dr)\. ?|,? et al\b\.?|(?:本[报刊]|见习|实习)记者|通讯员"
+    r"|[*†]|(?:Prof|Dr)\. ?|,? et al\b\.?|(?:本[报刊]|见习|实习)记者|通讯员| ?\([^()@\s]+@[^()\s]+\)"
 )
 _CHINESE_MARKS = re.compile(rf"[,，、/]|(?<=[{HAN}])\d* (?![(（])| (?=[{HAN}])")
 _SPACED_NAME = re.compile(rf"(?<![{HAN}])([{HAN}]) ([{HAN}]{{1,2}})(?![{HAN}])")
 _INITIALS = re.compile(r"(?:[^\W\d_a-z]\.?[ -]{0,2}){1,4}|[JS]r\.?")
 # Springer writes "Maaz AhmedWaseem Ahmed".
-_GLUED = re.compile(r"(?<=[a-zß-öø-ÿ])(?<!\bMc)(?<!\bMac)(?<!\b[DL][aeiu])(?<!\bVan)(?<!\b[AE]l)(?=[A-ZÀ-ÖØ-Þ])")
+_GLUED = re.compile(r"(?<=[a-zß-öø-ÿ])(?<!\bMc)(?<!\bMac)(?=[A-ZÀ-ÖØ-Þ])")
+_SURNAME_PREFIX = re.compile(r"\b(?:[DL][aeiu]|Van|[AE]l|Fitz)$")
+_GENERATION = re.compile(r",? (?:[JS]r\b\.?|I{2,3}\b(?=,|$))")
+_TWO_CHARACTER_SURNAMES = (
+    "欧阳|司马|上官|诸葛|东方|皇甫|尉迟|公孙|慕容|司徒|夏侯|长孙|宇文|令狐|轩辕|端木|南宫|申屠|闻人|呼延|淳于|澹台|濮阳"
+)
+_SURNAME_AND_COMMA = re.compile(rf"^({_TWO_CHARACTER_SURNAMES}|[{HAN}])[,，] ?(?=[{HAN}]{{1,2}}$)")
 _PLAIN_CHINESE_NAME = re.compile(f"[{HAN}]{{2,4}}")
 _SYLLABLES = re.compile(r"(?:(?:[zcs]h|ly|[b-df-hj-np-tw-z])?[aeiouv]{1,3}(?:ng?|r)?){2,4}")
 _COMMA = re.compile("[,，]")
@@ -37,7 +43,7 @@ class AuthorSplitter:
             return
         texts = [value[0] for value in values]
         counts = {
-            "and": sum(" and " in text for text in texts),
+            "and": sum(" and " in text or " AND " in text for text in texts),
             "/": sum("/" in text for text in texts),
             ",": sum(_is_comma_list(text) for text in texts),
             "、": sum("、" in text for text in texts),
@@ -65,10 +71,10 @@ class AuthorSplitter:
 
     def _latin_names(self, text: str) -> list[str]:
         if self.mark == "no mark":
-            return _GLUED.split(text)
+            return _unglued(text)
         if "、" in text:
             return text.split("、")
-        parts = [part for piece in _COMMA.split(text) if (part := piece.strip())]
+        parts = _comma_parts(text)
         if len(parts) < 2 or not (_is_comma_list(text) or (self.mark == "," and all(" " in part for part in parts))):
             return [text]
         paired = any(map(_INITIALS.fullmatch, parts[1::2])) or any(" " not in part for part in parts[::2])
@@ -87,8 +93,33 @@ def _split_at_and(text: str) -> list[str]:
     return parts
 
 
+def _unglued(text: str) -> list[str]:
+    """Each name has a space. A piece without one is the end of "Pia DeVries" or the start of "YuanZhou Li"."""
+    names, start = list[str](), ""
+    for piece in _GLUED.split(text):
+        if " " in piece:
+            names.append(start + piece)
+            start = ""
+        elif names and not start and _SURNAME_PREFIX.search(names[-1]):
+            names[-1] += piece
+        else:
+            start += piece
+    return [*names[:-1], "".join(names[-1:]) + start]
+
+
+def _comma_parts(text: str) -> list[str]:
+    """What stands between commas. A "Jr." stays with the part before it."""
+    parts: list[str] = []
+    for part in filter(None, map(str.strip, _COMMA.split(text))):
+        if parts and _GENERATION.fullmatch(f" {part}"):
+            parts[-1] += f", {part}"
+        else:
+            parts.append(part)
+    return parts
+
+
 def _is_comma_list(text: str) -> bool:
-    parts = [part.strip() for part in _COMMA.split(text)]
+    parts = _comma_parts(text)
     if len(parts) == 2:  # "Murata T., Smith J." and 张三,李四, but not "de Medeiros, Luana Moreira"
         return bool(has_han(text)) or all(" " in part and _has_initials(part) for part in parts)
     return len(parts) > 3 or (len(parts) == 3 and not any(map(_INITIALS.fullmatch, parts[1:])))
@@ -102,7 +133,7 @@ def _chinese_names(text: str) -> list[str]:
     """Chinese names hold no comma or space, except where BibTeX or a typesetter put one: "王, 伟", "王 伟"."""
     if _PLAIN_CHINESE_NAME.fullmatch(text):
         return [text]
-    text = _SPACED_NAME.sub(r"\1\2", re.sub(rf"^([{HAN}]), ?(?=[{HAN}]{{1,2}}$)", r"\1", text))
+    text = _SPACED_NAME.sub(r"\1\2", _SURNAME_AND_COMMA.sub(r"\1", text))
     names = [name for part in _CHINESE_MARKS.split(text) if (name := part.strip()) and not name.isdigit()]
     # Newspapers sign 本报记者 张三 整理, or 某大学 张三.
     people = [name for name in names if not is_role(name) and not (len(name) > 4 and is_organisation(name))]
@@ -140,6 +171,7 @@ def _letters(text: str) -> str:
 def _surname_and_given(name: str) -> tuple[str, str]:
     if has_han(name):
         return _letters(normalise(name)), ""
+    name = _GENERATION.sub("", name)
     if "," in name:
         surname, _, given = name.partition(",")
         return _letters(surname), _letters(given)
@@ -165,6 +197,15 @@ def _are_initials(word: str) -> bool:
 def _is_capitalised_surname(words: list[str]) -> bool:
     """True of "JIANG Yujie" and "LI Wei", but not "JK Rowling"."""
     return len(words[0]) > 1 and bool(re.search("[AEIOUÜ]", words[0][1:])) and not words[-1].isupper()
+
+
+def without_repeats(names: list[str]) -> list[str]:
+    """Two co-authors may both be "Qiu Y." or 王伟. A list that mostly repeats itself, or a full name, is a slip."""
+    distinct = list(dict.fromkeys(names))
+    if len(distinct) == len(names) or 2 * len(distinct) <= len(names):
+        return distinct
+    first = {name: place for place, name in reversed(list(enumerate(names)))}
+    return [name for place, name in enumerate(names) if first[name] == place or len(_surname_and_given(name)[1]) <= 2]
 
 
 def author_key(name: str) -> str:

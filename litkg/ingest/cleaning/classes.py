@@ -25,7 +25,8 @@ _CODE = rf"{_LETTERS}{_NUMBER}?(?:-(?:{_NUMBER}|C?[A-F]\d?(?![\dA-Z])))?"
 _FACETS = r"""(?:\([\d.]+\)|["“][\d.]+["”]|<[\d.]+>|=[\d.]+)*+"""
 _ONE_CODE = re.compile(rf"[\[{{(]?({_CODE})[\]}}]?{_FACETS}\)?")
 _LISTED_CODE = re.compile(rf"[\[{{(]?{_CODE}(?:(?<=[\d.+])|(?![A-Z]))[\]}}]?{_FACETS}\)?")
-_DEGREES = frozenset({"硕士", "博士", "学士", "博士后"})  # CNKI's RefWorks has them under the tag of classes
+# CNKI's RefWorks has degrees and kinds of patent under the tag of classes.
+_NOT_CLASSES = frozenset({"硕士", "博士", "学士", "博士后", "发明公开", "发明授权", "发明专利", "实用新型", "外观设计"})
 DEEPEST = 50
 
 
@@ -72,7 +73,9 @@ def concept_chain(label: str, taxonomy: Taxonomy | None = None) -> list[Concept]
 
 @cache
 def _shipped() -> Taxonomy:
-    return _read_rows(Path(__file__).with_name("main_classes.tsv"))[0]
+    """The names of the Chinese Library Classification's first four levels."""
+    _, *lines = Path(__file__).with_name("main_classes.tsv").read_text(encoding="utf-8").splitlines()
+    return {row[0]: row for row in (line.split("\t") for line in lines)}
 
 
 def read_taxonomy(path: Path | None = None) -> Taxonomy:
@@ -126,7 +129,7 @@ class ClassSplitter:
                 classes += (part.strip() for part in MARKS[self.mark].split(item))
             else:
                 classes.append(item)
-        return [label for label in classes if has_word(label) and label not in _DEGREES]
+        return [label for label in classes if has_word(label) and label not in _NOT_CLASSES]
 
 
 @lru_cache(maxsize=1 << 14)

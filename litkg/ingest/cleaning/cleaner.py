@@ -8,9 +8,10 @@ from urllib.parse import unquote
 
 from litkg.ingest import limits
 from litkg.ingest.cleaning.affiliations import AffiliationSplitter
-from litkg.ingest.cleaning.authors import AuthorSplitter
+from litkg.ingest.cleaning.authors import AuthorSplitter, without_repeats
 from litkg.ingest.cleaning.classes import ClassSplitter
 from litkg.ingest.cleaning.dates import When, day_comes_first, parse_date
+from litkg.ingest.cleaning.index_terms import headings, tell_apart
 from litkg.ingest.cleaning.keywords import KeywordSplitter
 from litkg.ingest.cleaning.lists import Value
 from litkg.ingest.cleaning.text import has_word, one_line, tidy_lines
@@ -21,16 +22,21 @@ from litkg.ingest.record import Record
 Fields = dict[str, Value]
 
 _DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/\S{1,300}")
+_TRANSLATION = re.compile(r"(?<=.); \[[^\[\]]+\]$")  # Scopus adds the title in its own language
+_EMBASE_SOURCE = re.compile(r"(.+?) \((\d{4})\)(?: [^()]{0,40})?(?: ?\([^()]*\))?[^()]*Date of Publication: (.+)")
+_NOTE = re.compile(r"(Index Keywords|Classification): (.+)", re.DOTALL)
+_NOTED_FIELDS = {"Index Keywords": "index_terms", "Classification": "classes"}
+_SCHOOL = re.compile("(?:大学|学院|研究[院所]|University)$")
 _TOTALS = frozenset({"total", "totals", "grand total", "合计", "总计", "小计"})
 # Each database's words for a kind of paper. The first that fits wins.
 _TYPES = {
-    "thesis": r"thes|dissertation|[硕博]士|学位|^c[dm]fd",
+    "thesis": r"\bthes|(?:phd|masters?)thes|dissertation|[硕博]士|学位|^c[dm]fd",
     "conference": r"conf|proceeding|cpaper|会议|^[ci]pfd|^c$",
-    "chapter": r"chap|section|in(?:book|collection)",
+    "chapter": r"chap|book ?section|^section|in(?:book|collection)",
     "newspaper": r"news|报纸|^ccnd",
     "patent": r"^pat|专利|^p$",
     "standard": r"^stand|标准",
-    "review": r"^review|综述",
+    "review": r"^(?:systematic |scoping )?review|^meta-analysis|综述",
     "other": r"^other|^misc|^gen|成果",
     "article": r"jour|article|magazine|期刊|辑刊|^论文|^cjf|^ccjd|^capj|^[ja]$",
     "book": r"book|monograph|图书|^b$",
@@ -56,7 +62,7 @@ def pick_fields(record: RawRecord, columns: dict[str, list[list[str]]]) -> Field
                             f"{limits.FIELD_CHARACTERS:,} characters"
                         )
                     # PubMed has other identifiers under the same tags as the DOI.
-                    if (text := tidy_lines(text)) and (field != "doi" or _doi(text)):
+                    if (text := text if field == "database" else tidy_lines(text)) and (field != "doi" or _doi(text)):
                         value.append(text)
             if value:
                 fields[field] = value
@@ -67,14 +73,17 @@ def pick_fields(record: RawRecord, columns: dict[str, list[list[str]]]) -> Field
 class Cleaner:
     """Cleans the records of one file, having learnt from all of them how it writes lists and dates."""
 
-    def __init__(self, rows: list[Fields]) -> None:
+    def __init__(self, rows: list[Fields], vocabulary: str, may_mix_terms: bool) -> None:
+        """`may_mix_terms` says that the keywords' header does not rule out indexers' terms."""
+
         def column(field: str) -> list[Value]:
             return [fields[field] for fields in rows if field in fields]
 
         texts = [value[0] for field in ("title", "abstract") for value in column(field)]
         self._authors = AuthorSplitter(column("authors"))
         self._affiliations = AffiliationSplitter(column("affiliations"))
-        self._keywords = KeywordSplitter(column("keywords"), texts)
+        self._keywords = KeywordSplitter(column("keywords"), texts, commas=vocabulary in ("bibtex", "csl json"))
+        self._may_mix_terms = may_mix_terms
         self._index_terms = KeywordSplitter(column("index_terms"), texts)
         self._classes = ClassSplitter(column("classes"))
         self._day_first = day_comes_first(value[0] for value in column("date"))
@@ -97,19 +106,25 @@ class Cleaner:
     def clean(self, raw: RawRecord, fields: Fields) -> Record:
         if raw.problem:
             raise Rejected(raw.problem)
-        title = _text(fields, "title")
+        database = " ".join(fields.get("database", ())).lower()
+        fields = _with_notes(fields, by_litkg="litkg" in fields.get("database", ()))
+        title = _TRANSLATION.sub("", _text(fields, "title"))
         if not title:
             raise Rejected("it has no title")
         if title.lower().rstrip(":：") in _TOTALS and "abstract" not in fields:
             raise Rejected("it is a row of totals")
-        kind = _paper_type(fields["type"][0][:100]) if "type" in fields else ""
-        authors = self._items("authors", self._authors.split(fields["authors"]) if "authors" in fields else (), raw)
-        places = fields.get("affiliations") or (fields.get("publisher") if kind == "thesis" else None)
+        kind = _paper_type(tuple(text[:100] for text in fields["type"][:20])) if "type" in fields else ""
+        names = without_repeats(self._authors.split(fields["authors"])) if "authors" in fields else ()
+        authors, places = self._items("authors", names, raw), _places(fields, kind)
         affiliations = self._affiliations.split(places, authors) if places else ()
-        keywords = self._keywords.split(fields["keywords"]) if "keywords" in fields else ()
-        terms = self._index_terms.split(fields["index_terms"]) if "index_terms" in fields else ()
+        keywords = self._keywords.split(fields["keywords"]) if "keywords" in fields else []
+        terms = self._index_terms.split(fields["index_terms"]) if "index_terms" in fields else []
+        if "index_terms" not in fields or "nasa" in database:
+            keywords, mixed_in = tell_apart(keywords, database, title, self._may_mix_terms)
+            terms = [*terms, *mixed_in]
+        venue, year_in_venue = _venue_and_year(_text(fields, "venue"))
         classes = self._classes.split(fields["classes"]) if "classes" in fields else ()
-        year, date = self._year_and_date(fields, raw.row)
+        year, date = self._year_and_date(year_in_venue | fields, raw.row)
         return Record(
             row=raw.row,
             raw=raw.fields,
@@ -118,18 +133,18 @@ class Cleaner:
             year=year,
             date=date,
             doi=_doi(fields["doi"][0]) if "doi" in fields else "",
-            venue=_text(fields, "venue"),
+            venue=venue,
             type=kind,
             authors=authors,
-            affiliations=self._items("affiliations", affiliations, raw),
-            keywords=self._items("keywords", keywords, raw),
-            classes=self._items("classes", classes, raw),
-            index_terms=self._items("index_terms", (term for term in terms if term not in keywords), raw),
+            affiliations=self._items("affiliations", dict.fromkeys(affiliations), raw),
+            keywords=self._items("keywords", dict.fromkeys(keywords), raw),
+            classes=self._items("classes", dict.fromkeys(classes), raw),
+            index_terms=self._items("index_terms", headings(terms, keywords), raw),
         )
 
     def _items(self, field: str, items: Iterable[str], raw: RawRecord) -> tuple[str, ...]:
         kept = []
-        for item in dict.fromkeys(items):
+        for item in items:
             if len(item) <= limits.NAME_CHARACTERS:
                 kept.append(item)
             else:
@@ -158,6 +173,29 @@ class Cleaner:
 _parse_date = lru_cache(maxsize=1 << 14)(parse_date)
 
 
+def _with_notes(fields: Fields, by_litkg: bool) -> Fields:
+    """Add the fields that stand in notes where a format has no tag for them. litkg writes only sure lists."""
+    noted = {_NOTED_FIELDS[note[1]]: [note[2]] for text in fields.get("notes", ()) if (note := _NOTE.fullmatch(text))}
+    fields = noted | fields
+    return fields | {name: [*fields[name], ""] for name in limits.LIST_ITEMS if by_litkg and name in fields}
+
+
+def _places(fields: Fields, kind: str) -> Value | None:
+    """A patent's institution is its applicant. A thesis has its school as the publisher, or else as the venue."""
+    if kind == "patent" and "applicant" in fields:
+        return fields["applicant"]
+    if kind == "thesis" and "affiliations" not in fields:
+        return fields.get("publisher") or [venue for venue in fields.get("venue", ()) if _SCHOOL.search(venue)]
+    return fields.get("affiliations")
+
+
+def _venue_and_year(source: str) -> tuple[str, Fields]:
+    """Embase has the whole citation where others have the journal."""
+    if "Date of Publication" in source and (parts := _EMBASE_SOURCE.fullmatch(source)):
+        return parts[1], {"year": [parts[2]], "date": [parts[3]]}
+    return source, {}
+
+
 def _text(fields: Fields, field: str) -> str:
     """The first value: Wanfang repeats a tag for the English translation."""
     text = fields[field][0] if field in fields else ""
@@ -172,6 +210,7 @@ def _doi(text: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _paper_type(text: str) -> str:
-    text = one_line(text).lower()
-    return next((kind for kind, words in _TYPES.items() if re.search(words, text)), "other")
+def _paper_type(texts: tuple[str, ...]) -> str:
+    """PubMed gives a paper several types, such as Journal Article and Review. The most telling one counts."""
+    lines = [one_line(text).lower() for text in texts]
+    return next((kind for kind, words in _TYPES.items() if any(re.search(words, line) for line in lines)), "other")

@@ -15,14 +15,19 @@ _PLAIN_WORD = re.compile(r"[A-Z]?[a-z-]+|[\d.]+")
 _LINKING_WORDS = frozenset({"of", "and", "the", "for", "in", "on", "to", "&"})
 _SLASHED = frozenset({"tcp/ip", "ac/dc", "dc/dc", "dc/ac", "cad/cam", "pet/ct", "hiv/aids", "crispr/cas9"})
 _LABEL = re.compile(r"^(?:关键[词字]|key ?words?) ?[:：] ?", re.IGNORECASE)
+# Tags with which Zotero's plug-ins keep track of reading.
+_HOUSEKEEPING = re.compile(r"/(?:unread|done|reading)$|_tablet|(?:⛔|❓|⚠️) ")
 _QUOTED = re.compile(r"""["“']([^"“”']+)["”']""")
 
 
 class KeywordSplitter:
     """Spaces and slashes also stand inside keywords. The file's other keywords and its text tell where."""
 
-    def __init__(self, values: Sequence[Value], texts: Sequence[str]) -> None:
+    def __init__(self, values: Sequence[Value], texts: Sequence[str], commas: bool = False) -> None:
+        """`commas` says that the format's own rule is a comma, as BibTeX's is."""
         self.mark = choose_mark(values)
+        if commas and self.mark == ";":
+            self.mark = ","
         self._values = values
         self._alone: set[str] = set()  # Latin words that are a whole keyword somewhere in the file
         self._pairs: set[str] = set()  # Latin words that follow each other in some title or abstract
@@ -42,7 +47,7 @@ class KeywordSplitter:
             text = _LABEL.sub("", items[0])
             mark = self.mark if self.mark != ";" and MARKS[self.mark].search(text) else self._own_mark(text)
             items = [text] if mark == ";" else self._split_at(mark, text)
-        return [keyword for item in items if has_word(keyword := _trimmed(item))]
+        return [keyword for item in items if has_word(keyword := _trimmed(item)) and not _HOUSEKEEPING.match(item)]
 
     @cached_property
     def _listed(self) -> set[str]:
@@ -82,7 +87,7 @@ class KeywordSplitter:
 
 
 def _trimmed(item: str) -> str:
-    """Drop PubMed's star, a label, the full stop after a list, and quotes around the whole."""
+    """Drop an indexer's star, a label, the full stop after a list, and quotes around the whole."""
     item = item.strip(" ,，、。").lstrip("*")
     if ":" in item or "：" in item:
         item = _LABEL.sub("", item)

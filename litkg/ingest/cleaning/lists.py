@@ -18,12 +18,14 @@ MARKS = {
     ",": re.compile(r"[,，](?!(?<=[\d'′][,，])\d{1,3}['′]?[-,，]|(?<=[NO][,，])[NO]['′]?-)" + _OUTSIDE_BRACKETS),
     "、": re.compile("、" + _OUTSIDE_BRACKETS),
     "/": re.compile("[/／]" + _OUTSIDE_BRACKETS),
+    "_": re.compile("_"),
     " · ": re.compile(" [·•] "),
     "space": re.compile(" " + _OUTSIDE_BRACKETS),
 }
 # The space of "deep learning" and the slash of "TCP/IP" are no sign of a list.
 _EVIDENCE = MARKS | {
     "space": re.compile(f"[{HAN}] (?:[^ {HAN}]+ ){{0,4}}(?=[{HAN}])"),
+    "_": re.compile(f"[{HAN}]_|_[{HAN}]|[a-z] [a-z]+_[A-Za-z]|[a-z]_[A-Za-z]+ [a-z]"),
     "/": re.compile(f"[{HAN}][/／]|[/／][{HAN}]|[a-z]{{3}} ?/ ?[A-Za-z][a-z]{{2}}"),
 }
 

@@ -13,8 +13,9 @@ has_word = re.compile(r"[^\W_]").search
 _NOTHING = frozenset(
     {"NA", "N/A", "n/a", "nan", "NaN", "NULL", "null", "None", "-", "--", "—", "[]", "无", "暂无", "不详"}
     | {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!"}
-    | {"Scopus", "[No abstract available]", "[No author name available]", "[No title available]"}
+    | {"Scopus"}
 )
+_NOT_AVAILABLE = re.compile(r"\[no [a-z ]{4,20} (?:available|listed|found)\]", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:amp;)?(?:#\d{1,6}|#x[0-9a-fA-F]{1,5}|[A-Za-z]{2,8});")
 _BREAK = re.compile(r"</?(?:br|p|div|h\d|jats:(?:p|title|sec))\s?/?>|\(#br\)", re.IGNORECASE)
 _TAG = re.compile(
@@ -40,7 +41,7 @@ def tidy_lines(value: str) -> str:
         lines = (" ".join(line.split()) for line in _INVISIBLE.sub("", value).split("\n"))
         value = "\n".join(filter(None, lines))
     value = unicodedata.normalize("NFC", value).strip()
-    return "" if value in _NOTHING else value
+    return "" if value in _NOTHING or (value[:1] == "[" and _NOT_AVAILABLE.fullmatch(value)) else value
 
 
 def one_line(value: str) -> str:

@@ -3,6 +3,7 @@
 import gzip
 import io
 import lzma
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +15,9 @@ from litkg.errors import InputError
 from litkg.ingest import limits
 from litkg.ingest.formats.raw import Unreadable
 
-ENCODINGS = ["utf_8", "gb18030", "utf_16", "cp1252"]
+ENCODINGS = ["gb18030", "cp950", "utf_16", "cp1252"]
+# What Windows-1252 makes of UTF-8's letters and quotes, as in "cafÃ©". One stray row is enough to force that reading.
+_GARBLED_UTF8 = re.compile("[ÂÃÄÅÎÏ][\xa0-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ˜™š›œžŸ]|â[€ˆ‰„†]")
 
 
 @contextmanager
@@ -55,9 +58,14 @@ def unpack(data: bytes) -> bytes:
 
 def decode(data: bytes) -> str:
     """Text with plain line ends. Files that were joined have byte-order marks in the middle too."""
-    # Formulas and names look like noise to the default threshold, and can rank a wrong reading above valid UTF-8.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0)
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None:
-        raise Unreadable("it is not a workbook, or text in UTF-8, GB18030, UTF-16 or Windows-1252")
-    return str(match).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        text = data.decode()  # charset_normalizer would take UTF-8 that is rich in symbols for GB18030
+    except UnicodeDecodeError:
+        match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS).best()
+        text = str(match)
+        if match is None or (match.encoding == "cp1252" and _GARBLED_UTF8.search(text)):
+            raise Unreadable(
+                "it is not text in one encoding out of UTF-8, GB18030, Big5, UTF-16 and Windows-1252. "
+                "If it was joined from several files, give those; otherwise save it as UTF-8"
+            ) from None
+    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")

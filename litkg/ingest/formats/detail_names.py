@@ -55,6 +55,7 @@ _WOS = {
     "series": "SE",
     "pmid": "PM",
     "accession": "UT",
+    "notes": "NT",
 }
 _RIS = {
     "volume": "VL, VO",

@@ -1,22 +1,4 @@
-"""Chooses the columns or tags of a file from which each field is read.
-
-A program that writes a file for litkg keeps indexers' terms apart from authors' keywords like this:
-
-| Format | Authors' keywords | Indexers' terms | Classes |
-| --- | --- | --- | --- |
-| CSV, xlsx | `Author Keywords` | `Index Keywords` | `Classification` |
-| Web of Science | `DE` | `ID` | `WC` |
-| BibTeX | `author_keywords` or `keywords` | `index_keywords` | `classification` |
-| RIS | `KW` | `N1  - Index Keywords: a; b` | `N1  - Classification: a; b` |
-| RefWorks | `K1` | `NO Index Keywords: a; b` | `CL` |
-
-`KW`, `K1` and `keywords` hold both kinds in some databases' exports, so litkg looks there for signs of an indexer.
-It does not look in a record that has indexers' terms in their own place, or whose database is litkg
-(`DP  - litkg`, `DB litkg`, `source = {litkg}`).
-
-A value that has a semicolon is split only at semicolons, so a trailing one keeps a lone "Models, Thermal" whole.
-A column, field or note named `Predicted Keywords` or `litkg predicted keywords` is never read.
-"""
+"""Chooses the columns or tags of a file from which each field is read."""
 
 from collections.abc import Collection, Mapping
 
@@ -33,6 +15,7 @@ FIELDS = (
 )
 _FROM_ALL_COLUMNS = ("index_terms", "notes", "database")
 _AUTHORS_OWN = frozenset({"authorkeywords", "authorsuppliedkeywords", "作者关键词", "作者关键字"})
+_ZOTERO_TAGS = ("manualtags", "automatictags")
 _LONGEST_HEADER = 120
 
 
@@ -78,6 +61,9 @@ class FieldMap:
             columns["keywords"], others = columns["keywords"][:1], columns["keywords"][1:]
             if others and -1 not in ranked.get("index_terms", ()):
                 columns.setdefault("index_terms", []).extend(others)
+        tags = [header for header in headers if header_key(header) in _ZOTERO_TAGS]
+        if len(tags) > 1 and columns["keywords"][0][0] in tags:
+            columns["keywords"] = [tags]
         for field in columns.keys() & _FROM_ALL_COLUMNS:
             columns[field] = [[header for group in columns[field] for header in group]]
         return columns

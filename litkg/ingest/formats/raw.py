@@ -1,13 +1,13 @@
 """What every reader gives."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from litkg.ingest.record import RawFields
 
 
 class Unreadable(Exception):
-    """Why a file cannot be read. `readers.content.naming` adds which file."""
+    """Why a file cannot be read. `content.naming` adds which file."""
 
 
 class RawRecord(NamedTuple):
@@ -22,6 +22,13 @@ class RawFile:
     format: str
     records: list[RawRecord]
     notes: list[str] = field(default_factory=list)
+
+
+class Reader(Protocol):
+    """Reads one format of text. Each reader is listed once, in `readers.READERS`."""
+
+    def __call__(self, text: str, /) -> RawFile | None:
+        """The records in a file's text, or None if it is in another format. Raises Unreadable if it is damaged."""
 
 
 def add_value(fields: RawFields, name: str, value: str) -> None:

@@ -15,7 +15,7 @@ Sheets = tuple[str, dict[str, list[Row]]]
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _HTML = re.compile(r"\s*<(?:!doctype|\?xml|html|head|meta|style|body|table|div)\b", re.IGNORECASE)
-_CELL_ADDRESS = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
+_CELL_ADDRESS = re.compile(rb'<(?:\w+:)?c (?:[^>]{0,80} )?r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 
 
 def is_workbook(data: bytes) -> bool:
@@ -29,18 +29,14 @@ def workbook_sheets(data: bytes) -> Sheets:
         if data.startswith(_ZIP):
             _check_archive(data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        grids = {
-            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+        sheets = {
+            name: _filled_rows(workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(False))
             for name in workbook.sheet_names
         }
     except (Unreadable, KeyboardInterrupt):
         raise
     except BaseException as error:  # a panic in calamine's Rust is not an Exception
         raise Unreadable(f"it is not an Excel workbook, or is damaged or locked by a password ({error})") from error
-    sheets = {
-        name: _tidy([Row(number, list(map(_cell_text, row))) for number, row in enumerate(grid, 1)])
-        for name, grid in grids.items()
-    }
     return "xlsx" if data.startswith(_ZIP) else "xls", sheets
 
 
@@ -55,6 +51,11 @@ def _tidy(rows: list[Row]) -> list[Row]:
     return [row for row in rows if any(row.cells)]
 
 
+def _filled_rows(grid: list[list[Any]]) -> list[Row]:
+    rows = (Row(number, list(map(_cell_text, row))) for number, row in enumerate(grid, 1) if row.count("") < len(row))
+    return _tidy(list(rows))
+
+
 def _cell_text(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
@@ -66,15 +67,21 @@ def _check_archive(data: bytes) -> None:
         for name in archive.namelist():
             if not name.startswith("xl/worksheets/"):
                 continue
-            columns, rows = set(), 0
+            columns, rows, filled = set(), 0, 0
             for cell in _CELL_ADDRESS.finditer(archive.read(name)):
                 columns.add(cell[1])
-                rows = max(rows, int(cell[2]))
+                rows, filled = max(rows, int(cell[2])), filled + 1
             last = max(columns, key=lambda letters: (len(letters), letters), default=b"")
             width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
             if rows * width > limits.SHEET_CELLS:
                 raise Unreadable(
-                    f"a sheet reaches to {last.decode()}{rows}, past the limit of {limits.SHEET_CELLS:,} cells"
+                    f"a sheet reaches to {last.decode()}{rows}, past the limit of {limits.SHEET_CELLS:,} cells. "
+                    "Delete any stray cell there, or save the table as CSV"
+                )
+            if rows * width > limits.SPARSE_SHEET_CELLS + 10 * filled:
+                raise Unreadable(
+                    f"a sheet with {filled:,} filled cells reaches to {last.decode()}{rows}. "
+                    "Delete the stray cell in that row or column, or save the table as CSV"
                 )
 
 

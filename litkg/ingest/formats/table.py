@@ -10,6 +10,10 @@ from litkg.ingest.record import RawFields
 HEADER_WITHIN_ROWS = 30
 
 
+class NoTitleColumn(Unreadable):
+    """The file may be no table at all."""
+
+
 def find_header(rows: list[Row], score: HeaderScore) -> int | None:
     """The header's index: the best row near the top, since titles and export details may stand above it."""
     scores = [score(row.cells) for row in rows[:HEADER_WITHIN_ROWS]]
@@ -34,7 +38,7 @@ def table_records(table: Sheets, score: HeaderScore) -> RawFile:
         raise Unreadable("it holds no table" if name == "HTML table" else "it is empty")
     headers = {title: find_header(rows, score) for title, rows in sheets.items()}
     if all(index is None for index in headers.values()):
-        raise Unreadable(
+        raise NoTitleColumn(
             f"no title column found ({describe_top(sheets)}); name it with --column title=HEADER, "
             "or export in a format that litkg reads"
         )

@@ -23,12 +23,12 @@ _HEADERS = {
     "第一机构, authors with affiliations, author addresses, reprint addresses, correspondence address",
     "abstract": "abstract, abstract note, summary, 摘要, 文摘, 中文摘要, 内容摘要, 论文摘要, 英文摘要",
     "keywords": "author keywords, author supplied keywords, keywords, keyword, manual tags, automatic tags, "
-    "keywords.display_name, 关键词, 关键字, 作者关键词, 作者关键字, 中文关键词, 關鍵詞, 關鍵字, 主题词, 英文关键词",
+    "关键词, 关键字, 作者关键词, 作者关键字, 中文关键词, 關鍵詞, 關鍵字, 主题词, 英文关键词",
     "index_terms": "index keywords, indexed keywords, index terms, keywords plus, MeSH, MeSH terms, MeSH headings, "
     "mesh.descriptor_name, IEEE terms, INSPEC controlled terms, INSPEC non-controlled terms, controlled terms, "
     "subject terms, subject headings, descriptors, Emtree terms, Emtree drug index terms, Emtree medical index terms, "
     "Emtree Drug Index Terms (Major Focus), Emtree Medical Index Terms (Major Focus), 索引关键字, 索引关键词, "
-    "机标关键词, 标引词",
+    "机标关键词, 标引词, keywords.display_name",
     "classes": "CLC, 中图分类号, 分类号, 中图类号, 中图法分类号, 分類號, classification, classifications, classes, "
     "class, WoS Categories, Web of Science Categories, research areas, categories, category, subject category, "
     "subjects, Fields of Research (ANZSRC 2020), FOR (ANZSRC) Categories, primary_topic.display_name, 学科分类, "
@@ -58,6 +58,7 @@ _WOS = {
     "doi": "DI",
     "venue": "SO",
     "type": "DT, PT",
+    "database": "UT, DB",
 }
 _RIS = {
     "title": "TI, T1, CT, ST",
@@ -157,7 +158,7 @@ _PUBMED_XML = {
     "abstract": "Abstract",
     "keywords": "KeywordList.Keyword",
     "index_terms": "MeshHeadingList.MeshHeading.DescriptorName",
-    "date": "Journal.JournalIssue.PubDate, Book.PubDate",
+    "date": "Journal.JournalIssue.PubDate, Book.PubDate, ArticleDate",
     "doi": "ELocationID.doi, ArticleIdList.ArticleId.doi",
     "venue": "Journal.Title, Book.BookTitle",
     "type": "PublicationTypeList.PublicationType, PublicationType",

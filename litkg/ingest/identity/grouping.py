@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 def connected(items: Sequence[T], marks: Iterable[Iterable[Hashable]]) -> list[list[T]]:
     """Group the items that share a mark, directly or through others. `marks` gives each item's."""
+    # Not scipy's DisjointSet: importing it takes longer than a small ingest, and it is three times slower.
     leader = list(range(len(items)))
 
     def find(index: int) -> int:

@@ -18,8 +18,11 @@ from litkg.store.graph import Reader
 from litkg.store.records import nodes_with
 from litkg.text.spelling import make_id
 
-# Only a paper's first authors count as co-authors, so that one with thousands costs no more than their number.
-CO_AUTHORS = 20
+# A circle has only a paper's first authors and institutions, so that its cost follows their sum, not their product.
+CIRCLE = 20
+# Every member of a large collaboration is on all its papers, so a far smaller circle joins their mentions.
+LARGE_COLLABORATION, CIRCLE_IN_LARGE = 100, 2
+RULED = " ="  # in the key of an author whom the authors file names
 
 
 class Mention(NamedTuple):
@@ -38,9 +41,10 @@ class Namesakes:
 
     def mention(self, paper: str, names: dict[str, str], institutions: Iterable[str], formers: dict[str, str]) -> None:
         """Note a paper's authors. `names` and `formers` give their spellings and earlier ids by key."""
-        everyone = [*list(names)[:CO_AUTHORS], *sorted(set(institutions))]
+        size = CIRCLE_IN_LARGE if len(names) > LARGE_COLLABORATION else CIRCLE
+        everyone = [*list(names)[:size], *sorted(set(institutions))[:size]]
         for key, spelling in names.items():
-            circle = [mark for mark in everyone if mark != key]
+            circle = [key] if RULED in key else [mark for mark in everyone if mark != key]
             self.made[key].append(Mention(paper, spelling, circle, formers.get(key, "")))
 
     def settle(self, reader: Reader, changes: Changes) -> Iterator[tuple[str, str, list[Mention]]]:

@@ -1,5 +1,6 @@
-"""The user's thesaurus, institutions file and taxonomy. The graph keeps a copy of what they say."""
+"""The user's thesaurus, institutions file, authors file and taxonomy. The graph keeps a copy of what they say."""
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from litkg.errors import InputError
 from litkg.ingest.cleaning.affiliations import institution_key
 from litkg.ingest.cleaning.classes import read_taxonomy
 from litkg.ingest.cleaning.text import one_line, tidy_lines
+from litkg.ingest.rules.authors import people_of
 from litkg.ingest.tables import read_table
 from litkg.settings import Settings
 from litkg.text.spelling import keyword_key
@@ -23,6 +25,13 @@ _INSTITUTION_HEADERS = {
     "alias": ("alias", "别名"),
     "parent": ("parent", "上级", "上级机构", "上级单位"),
 }
+_AUTHOR_HEADERS = {
+    "name": ("name", "author", "姓名", "作者"),
+    "alias": ("alias", "别名"),
+    "institution": ("institution", "机构", "单位"),
+    "paper": ("paper", "论文"),
+}
+_NUMBER = re.compile(r"[\d\s.,%+-]+")
 
 
 def read_rules(settings: Settings) -> dict[str, Any]:
@@ -32,6 +41,8 @@ def read_rules(settings: Settings) -> dict[str, Any]:
         rules["thesaurus"] = read_thesaurus(settings.thesaurus)
     if settings.institutions:
         rules["aliases"], rules["parents"] = read_institutions(settings.institutions)
+    if settings.authors:
+        rules["people"] = people_of(settings.authors, _read_rows(settings.authors, _AUTHOR_HEADERS, header_needed=True))
     if settings.taxonomy:
         rules["taxonomy"] = read_taxonomy(settings.taxonomy)
     return rules
@@ -39,7 +50,11 @@ def read_rules(settings: Settings) -> dict[str, Any]:
 
 def read_thesaurus(path: Path) -> dict[str, str]:
     names = _Pointers(path, keyword_key, "is replaced by")
-    for row, cells in _read_rows(path, _THESAURUS_HEADERS, header_needed=False):
+    rows = _read_rows(path, _THESAURUS_HEADERS, header_needed=False)
+    counted = [row for row, cells in rows if _NUMBER.fullmatch(cells["replace by"]) and cells["label"][:1].isalpha()]
+    if counted and 2 * len(counted) >= len(rows):
+        raise InputError(f"{path}, row {counted[0]}: the second column holds numbers, not the keywords to replace by")
+    for row, cells in rows:
         if not keyword_key(cells["label"]):
             raise InputError(f"{path}, row {row}: the label has no letter or digit")
         if cells["replace by"] and not keyword_key(cells["replace by"]):
@@ -74,17 +89,25 @@ def _read_rows(
     column_of = {keyword_key(header): column for column, known in headers.items() for header in known}
     rows = [(row, [one_line(tidy_lines(cell)) for cell in cells]) for row, cells in read_table(path)]
     columns = list(headers)
+    if not rows:  # more likely a copy that failed than a wish to undo every rule
+        raise InputError(f"{path}: it is empty; to undo its rules, give it only the header {','.join(headers)!r}")
     for index, (_, cells) in enumerate(rows[:10]):
         found = [column_of.get(keyword_key(cell), "") for cell in cells]
         if columns[0] in found and len(set(found) - {""}) > 1:
             columns, rows = found, rows[index + 1 :]
             break
     else:
-        if rows and header_needed:
+        if header_needed:
             raise InputError(f"{path}: no header row names two of the columns {', '.join(headers)}")
         # Read as it stands, a file with another separator would drop each of its keywords.
-        if rows and all(len(cells) < 2 for _, cells in rows):
+        if all(len(cells) < 2 for _, cells in rows):
             raise InputError(f"{path}: it has one column; put the header {','.join(headers)!r} above a stop list")
+        number, top = rows[0]
+        if column_of.get(keyword_key(top[0])) or any(any(cells[len(headers) :]) for _, cells in rows):
+            raise InputError(
+                f"{path}, row {number}: the columns {', '.join(top[:6])} are not those of a thesaurus, "
+                f"which are {' and '.join(headers)}"
+            )
     for row, cells in rows:
         if any(len(cell) > LONGEST_CELL for cell in cells):
             raise InputError(f"{path}, row {row}: a cell has more than {LONGEST_CELL:,} characters")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from litkg.ingest.cleaning.affiliations import institution_key
 from litkg.ingest.cleaning.classes import Taxonomy
+from litkg.ingest.rules.authors import People
 from litkg.store.graph import Reader, Transaction
 from litkg.text.spelling import keyword_key
 
@@ -19,6 +20,7 @@ class Rules(NamedTuple):
     aliases: dict[str, str]  # institution -> the name that it goes by
     parents: dict[str, str]  # institution -> its parent's name
     taxonomy: Taxonomy
+    people: People
 
 
 class PairDecision(NamedTuple):

@@ -1,11 +1,13 @@
 """The WROTE links of a revision. Who an author is depends on other papers too, so they are made last."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
-from litkg.ingest.cleaning.authors import author_key, author_short_key
+from litkg.ingest.cleaning.authors import author_short_key
 from litkg.ingest.identity.namesakes import Namesakes
+from litkg.ingest.rules.authors import People, person_named
 from litkg.ingest.sync.changes import Changes
+from litkg.ingest.sync.entries import Fields
 from litkg.ingest.sync.provenance import Ledger, Link, ledger_from_row
 from litkg.store.graph import Reader
 
@@ -16,8 +18,8 @@ def _authors(ledger: Ledger) -> dict[str, str]:
 
 
 class Authorship:
-    def __init__(self, reader: Reader, changes: Changes) -> None:
-        self._reader, self._changes = reader, changes
+    def __init__(self, reader: Reader, changes: Changes, people: People) -> None:
+        self._reader, self._changes, self._people = reader, changes, people
         self._namesakes = Namesakes()
         self._origins: dict[str, dict[str, str]] = {}  # of the links, by paper and key
 
@@ -25,9 +27,14 @@ class Authorship:
         for key in _authors(ledger):
             self._namesakes.withdrawn[key].add(ledger.id)
 
-    def mention(self, ledger: Ledger, authors: Sequence[str], formers: Iterable[Ledger]) -> None:
+    def mention(self, ledger: Ledger, fields: Fields, formers: Iterable[Ledger]) -> None:
         """Note the authors of a paper whose other links are made."""
-        names = {author_key(name): name for name in authors}
+        names: dict[str, str] = {}
+        for written in fields.authors:
+            key, name = person_named(written, fields, self._people)
+            while key in names:  # two co-authors of one name
+                key += "+"
+            names[key] = name
         # The short key knows a deleted author again when a later record spells the name in full.
         origins = {key: author_short_key(name) for key, name in names.items()}
         if len(set(origins.values())) < len(origins):

@@ -9,12 +9,23 @@ from litkg.store.backend import T
 # Records or papers. Neo4j holds a transaction in its heap, which may be 512 MB, at about 40 kB a paper.
 SIZES = {"neo4j": 2_500, "embedded": 20_000}
 GROWING_FROM, _MOST_GROWTH = 80_000, 6  # papers in the graph, and a factor that bounds the memory
-# A longer record, such as one with its cited references, counts as several.
-RECORD_CHARACTERS = 2_000
+# A longer record, such as one with its cited references or with very many authors, counts as several.
+RECORD_CHARACTERS, RECORD_NAMES, _LEDGER_CHARACTERS = 2_000, 12, 2_000
 
 
 def record_weight(entry: Entry) -> float:
-    return max(1, len(entry.raw_json) / RECORD_CHARACTERS)
+    names = len(entry.fields.authors) + len(entry.fields.affiliations)
+    return max(1, len(entry.raw_json) / RECORD_CHARACTERS, names / RECORD_NAMES)
+
+
+def paper_weights(store: Store) -> Callable[[str], float]:
+    """The weight of each stored paper, by its id. Only one with very many links weighs more than 1."""
+    heavy = store.read(
+        "MATCH (n:LitkgLedger) WHERE size(n.links) > $usual RETURN n.id AS id, size(n.links) AS size",
+        {"usual": _LEDGER_CHARACTERS},
+    )
+    weights = {row["id"]: row["size"] / _LEDGER_CHARACTERS for row in heavy}
+    return lambda paper: float(weights.get(paper, 1))
 
 
 def growth(store: Store) -> float:

@@ -1,15 +1,16 @@
 """Stores and reads review decisions. Those on a paper's links are kept with the paper, and those on pairs as rules."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import orjson
 
 from litkg.ingest.rules.stored import PairDecision, pair_decisions, stored_rules
 from litkg.ingest.sync.batching import transactions
 from litkg.ingest.sync.linking import Linker
-from litkg.ingest.sync.plan import Request, revise
+from litkg.ingest.sync.plan import Request, carry_out
 from litkg.ingest.sync.provenance import Decision, ledger_from_row
-from litkg.ingest.sync.sources import Sources
+from litkg.ingest.sync.synchroniser import Synchroniser
 from litkg.store import Store
 from litkg.store.graph import Reader
 
@@ -31,12 +32,12 @@ def record_decisions(store: Store, decisions: Sequence[Decision]) -> None:
     labels = {node["id"]: node["code"] or node["name"] for node in classes}
     stored = [d._replace(name=labels[d.name]) if d.label == "Concept" else d for d in decisions]
     for batch in transactions(store, stored):
-        revise(store, linker, Request(decisions=batch))
+        store.write(partial(carry_out, linker=linker, request=Request(decisions=batch)))
 
 
 def record_pair_decisions(store: Store, decisions: Sequence[PairDecision]) -> None:
     """Store decisions on pairs, and merge or part the keywords and institutions that they concern."""
-    Sources(store).adopt({}, decisions)
+    Synchroniser(store).adopt({}, decisions)
 
 
 def paper_decisions(reader: Reader, paper_ids: Iterable[str]) -> list[Decision]:

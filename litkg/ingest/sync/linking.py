@@ -29,7 +29,7 @@ def _concept_id(code: str, name: str) -> str:
 
 class Linker:
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
+        self._rules, self.people = rules, rules.people
         # A node's own id -> the id and the name that the rules give it, or None for a stop keyword.
         self._renamed: dict[str, tuple[str, str] | None] = {
             keyword_id(key): (keyword_id(keyword_key(name)), name) if name else None

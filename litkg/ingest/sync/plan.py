@@ -1,13 +1,13 @@
-"""One step from a sound graph to the next.
+"""Plans the nodes and edges that one batch of records adds and removes. Each batch is one transaction.
 
-The graph follows from the records, the rules, the review decisions and the edits made in Cypher. A revision derives
-again the papers that a change concerns, and writes how they differ from their ledgers.
+The graph follows from the records, the rules, the review decisions and the edits made in Cypher. A plan derives again
+the papers that a change concerns, and lists how they differ from their ledgers.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from litkg.ingest.identity.papers import merge_fields
+from litkg.ingest.identity.papers import merge_fields, paper_seed
 from litkg.ingest.sync.authorship import Authorship
 from litkg.ingest.sync.changes import Changes, edge_row, far_label, keeping_edits
 from litkg.ingest.sync.edits import Edges, edges_of, read_edges, with_edits, without_deleted
@@ -15,8 +15,8 @@ from litkg.ingest.sync.entries import Entry, Fields, entry_row
 from litkg.ingest.sync.linking import Linker
 from litkg.ingest.sync.provenance import Decision, Ledger
 from litkg.ingest.sync.regrouping import Successor, regroup
-from litkg.ingest.sync.votes import Tallies
-from litkg.store import Store, Transaction
+from litkg.ingest.sync.votes import PropertyVotes
+from litkg.store import Transaction
 from litkg.store.backend import Row
 from litkg.store.graph import Reader
 
@@ -27,6 +27,7 @@ _PROPERTIES = ("title", "abstract", "year", "date", "doi", "venue", "type")
 class Request:
     add: Sequence[Entry] = ()
     drop: Collection[str] = ()  # record ids
+    corrects: Mapping[str, str] = field(default_factory=dict)  # ids of records in `add` -> those that they correct
     refresh: Collection[str] = ()  # paper ids, as are `remove`
     remove: Collection[str] = ()
     decisions: Sequence[Decision] = ()
@@ -34,7 +35,7 @@ class Request:
 
 
 @dataclass
-class Outcome:
+class SyncOutcome:
     """Ids of papers, by what became of them."""
 
     created: set[str] = field(default_factory=set)
@@ -44,7 +45,7 @@ class Outcome:
     left_out: set[str] = field(default_factory=set)  # they have records in `add`, but were removed
     held: set[str] = field(default_factory=set)  # merged or deleted, but the node stays for someone else's data
 
-    def extend(self, later: "Outcome") -> None:
+    def extend(self, later: "SyncOutcome") -> None:
         self.updated = (self.updated | later.updated - self.created) - later.merged - later.deleted
         self.merged |= later.merged - self.created
         self.deleted |= later.deleted - self.created
@@ -54,27 +55,32 @@ class Outcome:
         self.held |= later.held
 
 
-def revise(store: Store, linker: Linker, request: Request) -> Outcome:
-    """Carry out a request in one transaction. Doing so twice changes nothing more."""
-
-    def work(tx: Transaction) -> Outcome:
-        revision = Revision(tx, linker, request)
-        revision.changes.write(tx)
-        outcome = revision.outcome
-        outcome.held = {node["id"] for node in tx.nodes("Paper", outcome.merged | outcome.deleted, [])}
-        return outcome
-
-    return store.write(work)
+def carry_out(tx: Transaction, linker: Linker, request: Request) -> SyncOutcome:
+    """Plan a request and write it. Doing so twice changes nothing more."""
+    plan = plan_sync(tx, linker, request)
+    plan.changes.write(tx)
+    outcome = plan.outcome
+    outcome.held = {node["id"] for node in tx.nodes("Paper", outcome.merged | outcome.deleted, [])}
+    return outcome
 
 
-class Revision:
-    """Works out the `changes` and the `outcome` of a request, and writes nothing."""
+def plan_sync(reader: Reader, linker: Linker, request: Request) -> "SyncPlan":
+    """Work out what a request changes, and write nothing."""
+    plan = SyncPlan(reader, linker, request)
+    plan.work_out()
+    return plan
+
+
+class SyncPlan:
+    """The `changes` to the graph and the `outcome` for papers, which `work_out` fills in."""
 
     def __init__(self, reader: Reader, linker: Linker, request: Request) -> None:
-        self.changes, self.outcome = Changes(), Outcome()
+        self.changes, self.outcome = Changes(), SyncOutcome()
         self._reader, self._linker, self._request = reader, linker, request
-        self._tallies, self._authorship = Tallies(), Authorship(reader, self.changes)
+        self._tallies, self._authorship = PropertyVotes(), Authorship(reader, self.changes, linker.people)
 
+    def work_out(self) -> None:
+        reader, request = self._reader, self._request
         stored = reader.nodes("LitkgRecord", [entry.id for entry in request.add], ["paper"])
         known = {row["id"]: row["paper"] for row in stored}
         absent = set(known.values()) - {node["id"] for node in reader.nodes("Paper", known.values(), [])}
@@ -82,7 +88,7 @@ class Revision:
         self.outcome.left_out = absent - self._restored
         new = list({entry.id: entry for entry in request.add if entry.id not in known}.values())
         touched = {*request.refresh, *request.remove, *self._restored, *(d.paper for d in request.decisions)}
-        papers = regroup(reader, new, set(request.drop), touched)
+        papers = regroup(reader, new, set(request.drop), touched, request.corrects)
         self._formers, self._nodes = papers.formers, papers.nodes
         self._edges = read_edges(reader, self._nodes)
         self._owners = {old: paper.id for paper in papers.successors for old in (paper.id, *paper.aliases)}
@@ -148,7 +154,7 @@ class Revision:
             ledger.derived += self._linker.of_decisions(ledger.decisions)
         if ledger.deleted:
             ledger.derived = without_deleted(ledger)
-        self._authorship.mention(ledger, fields.authors, formers)
+        self._authorship.mention(ledger, fields, formers)
         return ledger
 
     def _put_paper(self, paper: Successor, fields: Fields) -> None:
@@ -187,7 +193,18 @@ class Revision:
 
     def _retire(self, paper: str) -> None:
         """A paper that has lost its last record, or has been merged into another, which has its decisions now."""
-        self._put_links(Ledger(paper, decisions=[] if paper in self._owners else self._edited[paper].decisions))
+        decisions = [] if paper in self._owners else self._edited[paper].decisions
+        # Decisions wait under the id that the records would give the paper again, which a correction has changed.
+        seeds = sorted(map(paper_seed, self._formers[paper].entries)) if decisions else []
+        if (
+            seeds
+            and paper not in seeds
+            and not (seeds[0] in self._owners or self._reader.nodes("LitkgLedger", seeds[:1]))
+        ):
+            moved = [decision._replace(paper=seeds[0]) for decision in decisions]
+            self.changes.put("LitkgLedger", None, Ledger(seeds[0], decisions=moved).row())
+            decisions = []
+        self._put_links(Ledger(paper, decisions=decisions))
 
     def _put_edges(self, paper: str, wanted: Edges, gone: bool) -> bool:
         """Return whether any fact changes."""

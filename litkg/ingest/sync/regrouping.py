@@ -1,7 +1,7 @@
 """The papers that a change of records concerns, as they were and as they will be."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from litkg.errors import StoreError
@@ -40,12 +40,23 @@ class Regrouping:
     nodes: dict[str, Row]  # the Paper nodes that any of them has now
 
 
-def regroup(reader: Reader, new: Sequence[Entry], dropped: Collection[str], touched: Collection[str]) -> Regrouping:
-    """Group anew the records near the `new` and the `dropped` ones. Of unchanged papers, give the `touched`."""
+def regroup(
+    reader: Reader,
+    new: Sequence[Entry],
+    dropped: Collection[str],
+    touched: Collection[str],
+    corrects: Mapping[str, str],
+) -> Regrouping:
+    """Group anew the records near the `new` and the `dropped` ones. Of unchanged papers, give the `touched`.
+
+    `corrects` leads from new records to the stored ones whose papers they carry on.
+    """
     named = [record for row in reader.nodes("LitkgLedger", touched) for record in ledger_from_row(row).records]
     stored = _neighbours(reader, new, [entry_from_row(row) for row in reader.nodes("LitkgRecord", [*dropped, *named])])
     entries = [*new, *(entry for entry in stored if entry.id not in dropped)]
     seeds = {entry.id: paper_seed(entry) for entry in entries}
+    papers = {entry.id: entry.paper for entry in stored}
+    carried_on = {new: papers[old] for new, old in corrects.items() if old in dropped and old in papers}
     sizes = Counter(entry.paper for entry in stored)
 
     def is_same(group: list[Entry]) -> bool:
@@ -62,11 +73,15 @@ def regroup(reader: Reader, new: Sequence[Entry], dropped: Collection[str], touc
     for entry in stored:
         if entry.paper not in same:
             had[entry.paper].append(entry)
-    return _succeed(reader, groups, seeds, had)
+    return _succeed(reader, groups, seeds, had, carried_on)
 
 
 def _succeed(
-    reader: Reader, groups: list[list[Entry]], seeds: dict[str, str], had: dict[str, list[Entry]]
+    reader: Reader,
+    groups: list[list[Entry]],
+    seeds: dict[str, str],
+    had: dict[str, list[Entry]],
+    carried_on: dict[str, str],
 ) -> Regrouping:
     """Give the groups the ids of the stored papers that `had` their records."""
     ids = sorted({*had, *(seeds[entry.id] for group in groups for entry in group)})
@@ -77,7 +92,10 @@ def _succeed(
         raise StoreError(f"the LitkgLedger node of {min(lost)} has been deleted: restore the graph from a backup")
     # A paper that was taken out with its file has left its ledger if it had decisions, and takes it up again.
     waiting = {paper: paper for paper, former in known.items() if not former.ledger.records}
-    members = [[Member(seeds[e.id], e.paper or waiting.get(seeds[e.id], "")) for e in group] for group in groups]
+    members = [
+        [Member(seeds[e.id], e.paper or carried_on.get(e.id) or waiting.get(seeds[e.id], "")) for e in group]
+        for group in groups
+    ]
     formers = {paper: known[paper] for paper in (*had, *(m.former for own in members for m in own)) if paper}
     aliases = {paper: former.ledger.aliases for paper, former in formers.items()}
     nodes = {node["id"]: node for node in reader.nodes("Paper", {*ids, *(a for own in aliases.values() for a in own)})}

@@ -7,8 +7,7 @@ from litkg.errors import InputError
 from litkg.ingest.reading import file_digest
 from litkg.ingest.staging import printable
 from litkg.ingest.sync.entries import text_key
-from litkg.ingest.sync.sources import list_sources
-from litkg.store.backend import Row
+from litkg.ingest.sync.sources import Source, list_sources
 from litkg.store.graph import Reader
 from litkg.store.records import current_ids, nodes_with
 from litkg.text.spelling import make_id
@@ -16,31 +15,41 @@ from litkg.text.spelling import make_id
 LISTED = 5
 
 
-def find_sources(reader: Reader, names: Sequence[Path | str]) -> list[Row]:
-    """Each name is a stored file's path, name or id, a copy of it, or a folder that files were ingested from."""
-    sources = [source for source in list_sources(reader) if source["state"] != "removed"]
-    return list({source["id"]: source for name in names for source in _named_sources(sources, str(name))}.values())
+def find_sources(reader: Reader, names: Sequence[Path | str]) -> list[tuple[Source, list[str]]]:
+    """Each named file, with those of its paths that were not named. Only a file with none of them left is to go.
+
+    A name is a stored file's path, name or id, a copy of it, or a folder that files were ingested from.
+    """
+    sources = [source for source in list_sources(reader) if source.state != "removed"]
+    found: dict[str, tuple[Source, list[str]]] = {}
+    for name in names:
+        path = Path(printable(Path(name).expanduser().resolve()))
+        for source in _named_sources(sources, str(name)):
+            others = [other for other in source.paths if not Path(other).is_relative_to(path)]
+            left = found[source.id][1] if source.id in found else source.paths
+            found[source.id] = source, [other for other in left if other in others and others != source.paths]
+    return list(found.values())
 
 
-def _named_sources(sources: list[Row], name: str) -> list[Row]:
+def _named_sources(sources: list[Source], name: str) -> list[Source]:
     if not name.strip():
         raise InputError("the name of a file to remove is empty")
     path = Path(name).expanduser().resolve()
     digest = file_digest(path) if path.is_file() else None
     name, path = printable(name), Path(printable(path))
-    if within := [source for source in sources if path in Path(source["path"]).parents]:
+    if within := [source for source in sources if any(path in Path(own).parents for own in source.paths)]:
         return within
     for found in (
-        [s for s in sources if s["digest"] == digest and s["name"] == path.name],
-        [s for s in sources if name == s["id"] or str(path) == s["path"]],
-        [s for s in sources if s["digest"] == digest],
-        [s for s in sources if s["name"] == name],
+        [s for s in sources if s.digest == digest and s.name == path.name],
+        [s for s in sources if name == s.id or str(path) in s.paths],
+        [s for s in sources if s.digest == digest],
+        [s for s in sources if s.name == name],
     ):
         if len(found) == 1:
             return found
         if found:
-            choices = [f"{s['id']} ({s['path']}, ingested {s['ingested_at']}, {s['count']} records)" for s in found]
-            raise InputError(f"{name} names {len(found)} stored files; give the id of each to remove: {_some(choices)}")
+            choices = _some(list(map(str, found)))
+            raise InputError(f"{name} names {len(found)} stored files; give the id of each to remove: {choices}")
     raise InputError(f"{name} is not a file that the graph holds; `litkg remove --list` shows those")
 
 

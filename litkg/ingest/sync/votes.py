@@ -1,4 +1,4 @@
-"""Keywords, institutions and concepts, from what all papers claim of them.
+"""Chooses the name, region, kind and parent of each keyword, institution and concept by majority vote of its papers.
 
 Each node keeps a `tally` of the claims, `{property: {value: how many}}`, and a property has its commonest value.
 So a keyword that is on half of all papers costs no more to update than a rare one.
@@ -21,8 +21,8 @@ _PROPERTIES = {"Keyword": ("name",), "Institution": ("name", "region", "kind"), 
 _PARENT_EDGE = {"Institution": "PART_OF", "Concept": "SUBCLASS_OF"}
 
 
-class Tallies:
-    """The claims that a revision makes and withdraws."""
+class PropertyVotes:
+    """The claims that one batch makes and withdraws."""
 
     def __init__(self) -> None:
         self._made: list[Link] = []
@@ -31,8 +31,9 @@ class Tallies:
 
     def exchange(self, before: list[Link], after: list[Link]) -> None:
         """Note that a paper's links change. Authors are not tallied here."""
-        self._made += [link for link in after if link.edge != "WROTE" and link not in before]
-        self._withdrawn += [link for link in before if link.edge != "WROTE" and link not in after]
+        before, after = ([link for link in links if link.edge != "WROTE"] for links in (before, after))
+        self._made += [link for link in after if link not in before]
+        self._withdrawn += [link for link in before if link not in after]
 
     def settle(self, reader: Reader, changes: Changes) -> None:
         made, withdrawn = _count(reader.schema, self._made), _count(reader.schema, self._withdrawn)

@@ -20,7 +20,7 @@ def acyclic(starts: Ints, ends: Ints, size: int) -> Flags:
         if not nx.has_path(graph, end, start):
             graph.add_edge(start, end)
             kept[link] = True
-    return kept
+    return np.asarray(kept)
 
 
 def ancestors(starts: Ints, ends: Ints, size: int) -> csr_array:
