@@ -20,7 +20,7 @@ from litkg.ingest.sync.changes import Changes
 from litkg.settings import Settings
 from litkg.store import open_store
 from litkg.store.facts import read_facts
-from litkg.store.schema import EDGES
+from litkg.store.schema import STANDARD
 from tests.neo4j_server import Neo4jServer
 
 BATCH = 5_000
@@ -64,7 +64,7 @@ def final_graph(transactions):
 def write_plainly(session, nodes, edges):
     jobs = [(f"MERGE (n:{label} {{id: row.id}}) SET n += row", rows) for label, rows in nodes.items()]
     for kind, rows in edges.items():
-        edge = EDGES[kind]
+        edge = STANDARD.edges[kind]
         match = f"MATCH (a:{edge.start} {{id: row.start}}) MATCH (b:{edge.end} {{id: row.end}})"
         values = "".join(f" SET e.{name} = row.{name}" for name in edge.properties)
         jobs.append((f"{match} MERGE (a)-[e:{kind}]->(b){values}", rows))
@@ -81,7 +81,7 @@ def read_plainly(session):
     for label, values in FACT_NODES.items():
         session.run(f"MATCH (n:{label}) RETURN n.id, {values}").to_df()
     for kind in FACT_EDGES:
-        values = "".join(f", e.{name}" for name in EDGES[kind].properties)
+        values = "".join(f", e.{name}" for name in STANDARD.edges[kind].properties)
         session.run(f"MATCH (a)-[e:{kind}]->(b) RETURN a.id, b.id{values}").to_df()
 
 

@@ -1,5 +1,6 @@
 """Writing a file so that a reader sees the old one or the whole new one."""
 
+import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,12 +10,18 @@ from litkg.errors import InputError
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a hidden path beside `path` to write to. It takes the place of `path` if the block ends well."""
+def replacing(path: Path, durable: bool = False) -> Iterator[Path]:
+    """Give a hidden path beside `path` to write to. It takes the place of `path` if the block ends well.
+
+    A `durable` file is on the disk before it does, so that a power cut leaves the old file or the new one.
+    """
     draft = path.parent / f".litkg-{secrets.token_hex(6)}.part"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield draft
+        if durable:
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
         draft.replace(path)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error

@@ -25,3 +25,4 @@ RUN = Format(2, RunError)
 MODEL = Format(2, RunError)
 CONTEXT = Format(1, RunError)
 BACKUP = Format(1, InputError)
+SEARCH = Format(1, RunError)  # the search index, which is built anew if it has any other

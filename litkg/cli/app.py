@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from litkg.cli import enrich, export, ingest, predict, publish, query, report, train
+from litkg.cli import backup, enrich, export, ingest, predict, publish, query, report, search, train
 from litkg.errors import LitkgError, one_line
 
 
@@ -27,13 +27,13 @@ class _OneLineErrors(TyperGroup):
 
 app = typer.Typer(
     cls=_OneLineErrors,
-    help="Load paper exports into a graph, learn from it, and write back the keywords that are missing.",
+    help="Load paper exports into a graph, learn the links that are missing, and find the papers on a topic.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (enrich, ingest, export, train, predict, publish, query, report):
+for group in (enrich, search, ingest, export, train, predict, publish, query, report, backup):
     app.add_typer(group.app)
 
 

@@ -1,3 +1,4 @@
+from . import backup as backup
 from . import export as export
 from . import inbox as inbox
 from . import ingest as ingest
@@ -5,8 +6,10 @@ from . import latency as latency
 from . import predict as predict
 from . import publish as publish
 from . import query as query
+from . import records as records
 from . import report as report
 from . import review as review
+from . import search as search
 from . import status as status
 from . import suggest as suggest
 from . import train as train

@@ -80,11 +80,11 @@ def latency(library: "Library", *, quick: bool = False, samples: int = 100) -> L
     names, samples = (_QUICK_NAMES, _QUICK_SAMPLES) if quick else (NAMES, samples)
     with library.store() as store:
         subjects = _subjects(store, names, samples)
-        times = _time_all(store, store.backend.read, names, subjects, warm_up=2 if quick else _warm_up(store, samples))
+        times = _time_all(store, store.fetch, names, subjects, warm_up=2 if quick else _warm_up(store, samples))
         return LatencySummary(
             store=store.name,
             predicted_edges=store.read("MATCH ()-[e:PREDICTED_KEYWORD]->() RETURN count(e) AS n")[0]["n"],
-            empty_query=Times.of(time_calls(store.backend.read, "RETURN 1", [{}] * samples, samples)),
+            empty_query=Times.of(time_calls(store.fetch, "RETURN 1", [{}] * samples, samples)),
             queries={name: Times.of(each) for name, each in times.items()},
             **_overall(times).model_dump(),
         )

@@ -4,17 +4,20 @@ import logging
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any, Self, cast
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import PrivateAttr
 
+from litkg.commands.outputs import output
 from litkg.errors import InputError, StoreError
 from litkg.queries import lookup
 from litkg.queries.catalogue import NAMES, NamedQuery, named_query
 from litkg.queries.guard import WRITE_HINT, check_read_only
-from litkg.queries.search import search_parameters
+from litkg.queries.parameters import EVERY_ROW, checked, cypher_parameters
 from litkg.queries.values import cypher_literal, plain
+from litkg.settings import Settings
 from litkg.store import Store
+from litkg.store.backend import Result
 from litkg.summary import Summary
 from litkg.text.table import cell_text, text_table
 
@@ -23,26 +26,34 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-EVERY_ROW = 2**31 - 1
-_COUNT = Annotated[int, Field(ge=1, le=EVERY_ROW)]
-_TYPES: dict[str, Any] = {"min_probability": Annotated[float, Field(ge=0, le=1)], "limit": _COUNT, "max_papers": _COUNT}
-
 
 class QueryResult(Summary):
+    """The rows of a query, each a dict by column name."""
+
     columns: list[str]
     rows: list[dict[str, Any]]
+    # Not the library itself: a result outlives it, and may be pickled.
+    _origin: "tuple[type[Library], Settings]" = PrivateAttr()
+
+    @classmethod
+    def of(cls, library: "Library", store: Store, columns: list[str], rows: list[dict[str, Any]]) -> Self:
+        result = cls.model_construct(store=store.name, columns=columns, rows=rows)
+        result._origin = type(library), library.settings
+        return cast(Self, result)
 
     def lines(self) -> list[str]:
         return text_table(self.columns, [list(row.values()) for row in self.rows])
 
     def save(self, path: Path | str) -> None:
-        """Write the rows as CSV or xlsx."""
+        """Write the rows as CSV or xlsx. A file that was ingested, or that holds someone's work, is not replaced."""
         import pandas as pd
 
         from litkg.sheets import write_sheet
 
         cells = [[cell_text(v) if isinstance(v, list | dict) else v for v in row.values()] for row in self.rows]
-        write_sheet(pd.DataFrame(cells, columns=self.columns, dtype=object).convert_dtypes(), Path(path))
+        library_type, settings = self._origin
+        with library_type(settings) as library, output(library, Path(path), self.columns):
+            write_sheet(pd.DataFrame(cells, columns=self.columns, dtype=object).convert_dtypes(), Path(path))
 
 
 def is_name(text: str) -> bool:
@@ -68,7 +79,7 @@ def query(
         check_read_only(text)
     with library.store(write=write) as store:
         try:
-            return _result(store, *store.query(text, given, write=write))
+            return _result(library, store, store.query(text, given, write=write))
         except StoreError as error:
             if not write and re.search("read access mode|read-only transaction", str(error)):
                 raise InputError(f"litkg query is read-only: {WRITE_HINT}") from error
@@ -80,7 +91,7 @@ def query_text(library: "Library", name: str, params: Mapping[str, Any] | None =
     _check_name(name)
     with library.store() as store:
         named = named_query(name, store.kind)
-        values = {key: value for key, value in _bind(store, named, dict(params or {})).items() if named.takes(key)}
+        values = _bind(store, named, dict(params or {}))
     return f":param {cypher_literal(values)};\n{named.cypher.rstrip()};"
 
 
@@ -91,17 +102,17 @@ def _run_named(library: "Library", name: str, given: dict[str, Any], all_rows: b
         if all_rows and "limit" in named.defaults:
             given.setdefault("limit", EVERY_ROW)
         parameters = _bind(store, named, given)
-        result = _result(store, *store.query(named.cypher, parameters))
+        result = _result(library, store, store.fetch(named.cypher, parameters))
     if "limit" not in given and len(result.rows) == parameters.get("limit"):
         log.info("These are the first %d rows: --param limit=N gives more, and --out all", len(result.rows))
     return result
 
 
-def _result(store: Store, columns: list[str], rows: list[Any]) -> QueryResult:
+def _result(library: "Library", store: Store, answer: Result) -> QueryResult:
+    columns, rows = answer
     if len(set(columns)) < len(columns):
         raise InputError("two columns of the result have one name: give one another with AS")
-    records = [dict(zip(columns, map(plain, row), strict=True)) for row in rows]
-    return QueryResult.model_construct(store=store.name, columns=columns, rows=records)
+    return QueryResult.of(library, store, columns, [dict(zip(columns, map(plain, row), strict=True)) for row in rows])
 
 
 def _check_name(name: str) -> None:
@@ -112,24 +123,31 @@ def _check_name(name: str) -> None:
 
 
 def _bind(store: Store, named: NamedQuery, given: dict[str, Any]) -> dict[str, Any]:
-    """The parameters of the Cypher: checked numbers, and the id of the node that the user named."""
+    """The parameters of the Cypher: checked options, and the id of the node that the user named."""
     accepted = [named.subject, *named.defaults]
     if unknown := [name for name in given if name not in accepted]:
         raise InputError(f"{named.name} has no parameter {unknown[0]!r}; it takes {', '.join(accepted)}")
     text = str(given.get(named.subject) or "").strip()
     if not text:
         raise InputError(f"{named.name} needs --param {named.subject}=...")
-    numbers = {name: _number(name, given[name]) for name in named.defaults if name in given}
-    if named.subject == "text":
-        return search_parameters(text) | named.defaults | numbers
-    return {named.subject: _find(store, named.subject, text)} | named.defaults | numbers
+    options = {name: checked(name, given[name]) for name in named.defaults if name in given}
+    if "min_probability" in options:
+        _note_threshold(store, options["min_probability"])
+    subject = text if named.subject == "text" else _find(store, named.subject, text)
+    return cypher_parameters(store.fetch, named, {named.subject: subject, **options})
 
 
-def _number(name: str, value: Any) -> Any:
-    try:
-        return TypeAdapter(_TYPES[name]).validate_python(value)
-    except ValidationError as error:
-        raise InputError(f"{name}={value}: {error.errors()[0]['msg']}") from None
+def _note_threshold(store: Store, wanted: float) -> None:
+    from litkg.runs.history import read_history
+
+    published = read_history(store).current
+    if published and wanted < published.min_probability:
+        log.warning(
+            "No keyword or class with a probability under %g is stored, since the run was published with that "
+            "threshold. `litkg publish --min-probability %g` stores them",
+            published.min_probability,
+            wanted,
+        )
 
 
 def _find(store: Store, subject: str, text: str) -> str:

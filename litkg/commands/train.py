@@ -5,15 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from litkg.commands.export import snapshot_for_training
 from litkg.commands.model_summaries import EvaluateSummary, TrainSummary
 from litkg.export.corpus import corpus_of
 from litkg.export.selection import select
 from litkg.export.subset import Subset
 from litkg.ingest.rules.dictionary import read_dictionary
-from litkg.model.data.corpus import Corpus
 from litkg.model.kinds import KINDS
 from litkg.runs.decided import link_settings, pair_verdicts
 from litkg.runs.folder import draft_run
@@ -33,7 +30,8 @@ def train(library: "Library", snapshot: Path | None = None) -> TrainSummary:
     corpus, origin = snapshot_for_training(library, snapshot)
     with library.store() as store:
         verdicts = pair_verdicts(store)
-    language = _language(corpus) if settings.language == "auto" else settings.language
+    usual = "zh" if corpus.is_chinese.mean() >= 0.5 else "en"
+    language = usual if settings.language == "auto" else settings.language
     with draft_run(settings) as draft:
         inputs = replace(link_inputs(corpus, draft.path, settings, language), dictionary=dictionary, decisions=verdicts)
         figures = fit_models(inputs, draft.path)
@@ -102,9 +100,3 @@ def evaluate(library: "Library", snapshot: Path | None = None) -> EvaluateSummar
     corpus, origin = snapshot_for_training(library, snapshot)
     figures = train_keyword_model(corpus, settings.model, dictionary, thorough=True, final=False).figures
     return EvaluateSummary(store=store_name(settings), subset=origin.subset, papers=len(corpus), figures=figures)
-
-
-def _language(corpus: Corpus) -> str:
-    titles = corpus.text.take(2 * np.arange(len(corpus)))
-    chinese = np.bincount(titles.passage[titles.pieces.han[titles.atoms]], minlength=len(titles)) > 0
-    return "zh" if chinese.mean() >= 0.5 else "en"

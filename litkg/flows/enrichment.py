@@ -17,6 +17,8 @@ from litkg.runs.attempts import Attempt, Journal
 from litkg.runs.folder import Run, open_run
 from litkg.runs.history import prune, published_run
 from litkg.runs.publishing import finish_publishing, restore_published
+from litkg.search.gains import topic_gains
+from litkg.search.index import SearchIndex, open_index
 from litkg.store import Store, store_name
 
 
@@ -59,6 +61,10 @@ class Enrichment:
     def restore_published(self, store: Store) -> None:
         self.summary.restored = self.stages.run("restore", lambda: restore_published(store, self.settings))
 
+    def index_for_search(self, store: Store) -> SearchIndex:
+        """Bring the search index up to date, so that no search has to. Others may have changed a graph on a server."""
+        return self.stages.run("search index", lambda: open_index(store, refresh=store.kind == "neo4j"))
+
     def train(self) -> Run | None:
         """A run with a new model, or None if the graph is too small for one."""
         try:
@@ -90,6 +96,7 @@ class Enrichment:
         summary.latency_before = stages.run("latency before", lambda: self.library.latency(quick=True))
         summary.publish = stages.run("publish", lambda: self.library.publish(run.id, force=True))
         summary.latency_after = stages.run("latency after", lambda: self.library.latency(quick=True))
+        summary.topic_gains = topic_gains(self.index_for_search(store).links)
         self._report(run)
 
     def _report(self, run: Run) -> None:

@@ -27,6 +27,8 @@ def nightly(settings: Settings | None = None) -> EnrichSummary:
             job.restore_published(store)
         if run := _carry_out(plan, job):
             job.deliver(store, run)
+        else:
+            job.index_for_search(store)
     return job.summary
 
 

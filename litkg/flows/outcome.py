@@ -9,7 +9,9 @@ from litkg.commands.inbox import InboxSummary
 from litkg.commands.latency import LatencySummary
 from litkg.model.metrics.figures import Figures
 from litkg.runs.summaries import PublishSummary
+from litkg.search.gains import TopicGain
 from litkg.summary import Summary
+from litkg.text.table import text_table
 from litkg.versions import CONTEXT
 
 
@@ -25,6 +27,7 @@ class EnrichSummary(Summary):
     figures: Figures | None = None
     refused: str | None = None  # why the gate kept the run back
     publish: PublishSummary | None = None
+    topic_gains: list[TopicGain] = []
     latency_before: LatencySummary | None = None
     latency_after: LatencySummary | None = None
     report: Path | None = None
@@ -33,7 +36,11 @@ class EnrichSummary(Summary):
     next_steps: list[str] = []  # commands to try
 
     def lines(self) -> list[str]:
-        lines = [*(self.ingest.lines() if self.ingest else []), *([self.plan] if self.plan else [])]
+        lines = []
+        if self.topic_gains:
+            rows = [[gain.keyword, gain.before, gain.after] for gain in self.topic_gains]
+            lines += [*text_table(["Papers found for", "by the keyword", "with the new links"], rows), ""]
+        lines += [*(self.ingest.lines() if self.ingest else []), *([self.plan] if self.plan else [])]
         if self.restored:
             lines.append(f"Put back the published links of {self.restored:,} papers, keywords or institutions.")
         if self.not_predicted:
@@ -62,7 +69,7 @@ class EnrichSummary(Summary):
 
     def context(self) -> str:
         """context.json, from which the report tells what happened around the run."""
-        parts = {"ingest", "publish", "refused", "latency_before", "latency_after", "seconds"}
+        parts = {"ingest", "publish", "topic_gains", "refused", "latency_before", "latency_after", "seconds"}
         return json.dumps(
             {"format": CONTEXT.version, **self.model_dump(mode="json", include=parts, exclude_none=True)}, indent=2
         )

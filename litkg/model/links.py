@@ -6,6 +6,7 @@ Runs, the quality gate, publishing, rollback, nights, sheets, review, the report
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
     from litkg.arrays import Flags
     from litkg.model.data.corpus import Corpus
+    from litkg.model.lexicon.lexicon import Lexicon
+    from litkg.model.lexicon.meanings import Meanings
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,20 @@ class LinkInputs:
     # By edge type: the (start id, end id) of each reviewed link between two keywords or institutions, and its verdict.
     decisions: Mapping[str, Mapping[tuple[str, str], bool]] = field(default_factory=dict)
     tables: Mapping[str, "pd.DataFrame"] = field(default_factory=dict)  # the links of the kinds scored so far, by name
+
+    @cached_property
+    def lexicon(self) -> "Lexicon":
+        """The keywords with their mentions in the papers, found once for all kinds."""
+        from litkg.model.lexicon.lexicon import Lexicon
+
+        return Lexicon.of(self.corpus)
+
+    @cached_property
+    def meanings(self) -> "Meanings":
+        """The keywords with their synonyms taken together, for the kinds that follow the synonyms."""
+        from litkg.model.lexicon.meanings import Meanings
+
+        return Meanings.of(self.lexicon, self.tables["synonyms"])
 
     def decided(self, edge: str, accepted: bool) -> list[tuple[str, str]]:
         return sorted(pair for pair, verdict in self.decisions.get(edge, {}).items() if verdict == accepted)

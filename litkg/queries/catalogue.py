@@ -1,5 +1,7 @@
 """The named queries: one Cypher file each, whose first line says what it answers.
 
+A line such as `// include topic-papers` stands for the file of that name in `cypher/shared`.
+
 Four habits of these files are there for speed, and change no row:
 - A node reached over an edge has no label. Its id's prefix says more, and Neo4j cannot then start from a label scan.
 - `ORDER BY ... SKIP 0` sorts early, so that Neo4j reads ids and checks conditions only until it has enough rows.
@@ -10,7 +12,7 @@ Four habits of these files are there for speed, and change no row:
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any, Literal
 
@@ -29,7 +31,8 @@ AGGREGATES = (
     "class-papers",
 )
 NAMES = LOOKUPS + AGGREGATES
-DEFAULTS: dict[str, Any] = {"min_probability": 0.0, "limit": 20, "max_papers": 200}
+DEFAULTS: dict[str, Any] = {"min_probability": 0.0, "limit": 20, "max_papers": 200, "years": None, "exact": False}
+_SEEN_IN_CYPHER_AS = {"years": "first_year", "exact": "min_score"}
 _OWN_DEFAULTS = {"institution-partners": {"max_papers": 50}}
 
 
@@ -49,10 +52,16 @@ class NamedQuery:
 
     @property
     def defaults(self) -> dict[str, Any]:
-        return {name: value for name, value in DEFAULTS.items() if self.takes(name)} | _OWN_DEFAULTS.get(self.name, {})
+        """The options that a user may give, with their values when left out."""
+        taken = {name: value for name, value in DEFAULTS.items() if self.takes(_SEEN_IN_CYPHER_AS.get(name, name))}
+        return taken | _OWN_DEFAULTS.get(self.name, {})
 
     def takes(self, parameter: str) -> bool:
-        return bool(re.search(rf"\${parameter}\b", self.cypher))
+        return parameter in self._parameters
+
+    @cached_property
+    def _parameters(self) -> set[str]:
+        return set(re.findall(r"\$(\w+)", self.cypher))
 
 
 @cache
@@ -60,4 +69,9 @@ def named_query(name: str, kind: Kind) -> NamedQuery:
     """A query has a file for each store only where no one text serves both."""
     folder = files(__package__) / "cypher"
     own = folder / f"{name}.{kind}.cypher"
-    return NamedQuery(name, (own if own.is_file() else folder / f"{name}.cypher").read_text(encoding="utf-8"))
+    text = (own if own.is_file() else folder / f"{name}.cypher").read_text(encoding="utf-8")
+
+    def included(line: re.Match[str]) -> str:
+        return (folder / "shared" / f"{line[1]}.cypher").read_text(encoding="utf-8")
+
+    return NamedQuery(name, re.sub(r"// include (\S+)\n", included, text))

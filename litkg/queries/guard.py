@@ -17,12 +17,17 @@ _TOKEN = re.compile(
 _PREFIX = re.compile(r"(?:(?:EXPLAIN(?: LOGICAL)?|PROFILE|CYPHER(?: \d+)?(?: \w+ = \w+)*) )*")
 _WRITES = re.compile(
     r"(?:CREATE|INSERT|MERGE|DROP|ALTER|RENAME|COMMENT|COPY|EXPORT|IMPORT|ATTACH|DETACH|INSTALL|UNINSTALL|FORCE|UPDATE"
-    r"|BEGIN|COMMIT|ROLLBACK|CHECKPOINT|ANALYZE|TERMINATE|CALL \S+ =|LOAD(?! (?:FROM|WITH|CSV) )"
-    r"|SHOW .* TERMINATE|USE(?! .* (?:RETURN|YIELD) ))(?: |$)"
+    r"|BEGIN|COMMIT|ROLLBACK|CHECKPOINT|ANALYZE|CALL \S+ =|LOAD(?! (?:FROM|WITH|CSV) )"
+    r"|USE(?! .* (?:RETURN|YIELD) ))(?: |$)"
 )
+# Cypher 25 lets any clause stand before these, and procedures of the server run in a read transaction too.
+_ANYWHERE = re.compile(r"(?:^| )(?:TERMINATE TRANSACTIONS? |CALL `?DBMS`? \. `?(?:KILL|SET|SECURITY|QUARANTINE))")
+_ESCAPE = re.compile(r"\\\\|\\u([0-9a-fA-F]{4})")  # Neo4j reads \u0054 as T before it parses
 
 
 def check_read_only(cypher: str) -> None:
-    words = " ".join(token[0].upper() for token in _TOKEN.finditer(cypher) if not token["comment"])
-    if _WRITES.match(_PREFIX.sub("", words, count=1)):
-        raise InputError(f"litkg query is read-only: {WRITE_HINT}")
+    for text in {cypher, _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else found[0], cypher)}:
+        tokens = (token[0].upper() for token in _TOKEN.finditer(text) if not token["comment"])
+        words = " ".join("''" if token[0] in "'\"" else token for token in tokens)
+        if _WRITES.match(_PREFIX.sub("", words, count=1)) or _ANYWHERE.search(words):
+            raise InputError(f"litkg query is read-only: {WRITE_HINT}")

@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 
 from litkg.errors import InputError
 from litkg.queries.catalogue import named_query
-from litkg.queries.search import MAX_CHARACTERS, search_parameters
+from litkg.queries.title_search import MAX_CHARACTERS, search_parameters
 from litkg.store.backend import Row
 from litkg.store.graph import Store
 from litkg.store.records import current_ids
-from litkg.store.schema import NODES, owned
 from litkg.text.spelling import keyword_id, keyword_key
 
 SUGGESTIONS = 5
@@ -63,11 +62,13 @@ def nearest_names(text: str, names: Sequence[str]) -> list[str]:
 
 
 def _by_id(store: Store, label: str, text: str) -> str | None:
-    return current_ids(store, label, [text]).get(text) if text.startswith(NODES[label].prefix) else None
+    return current_ids(store, label, [text]).get(text) if text.startswith(store.schema.nodes[label].prefix) else None
 
 
 def _with(store: Store, label: str, name: str, value: str) -> list[Row]:
-    cypher = f"MATCH (n:{label} {{{name}: $value}}) WHERE {owned('n', label)} RETURN n.id AS id ORDER BY id"
+    cypher = (
+        f"MATCH (n:{label} {{{name}: $value}}) WHERE {store.schema.owned('n', label)} RETURN n.id AS id ORDER BY id"
+    )
     return store.read(cypher, {"value": value})
 
 

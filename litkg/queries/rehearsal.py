@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 from litkg.queries.timing import Ask
 from litkg.store.backend import Cursor, Parameters, Result, Row
 from litkg.store.graph import Store, Transaction
-from litkg.store.schema import EDGES, NODES
 
 _TRIAL = "LITKG_TRIAL"
 
@@ -47,8 +46,9 @@ def _in_copy(store: Store, steps: list[tuple[int, Sequence[Row]]], measure: Call
     """An open transaction would keep every other process from the embedded file, so a scratch copy takes the edges."""
     from litkg.store.embedded import EmbeddedBackend
 
-    edges = {kind: list(edge.properties) for kind, edge in EDGES.items() if kind != "PREDICTED_KEYWORD"}
-    nodes = {label: list(NODES[label].properties) for kind in edges for label in (EDGES[kind].start, EDGES[kind].end)}
+    schema = store.schema
+    edges = {kind: list(edge.properties) for kind, edge in schema.edges.items() if kind != "PREDICTED_KEYWORD"}
+    nodes = {label: list(node.properties) for label, node in schema.nodes.items() if not label.startswith("Litkg")}
     rows = {kind: table.to_pylist() for kind, table in store.backend.read_tables(nodes, edges).items()}
     with TemporaryDirectory(prefix="litkg-") as folder, closing(EmbeddedBackend(Path(folder, "graph"))) as copy:
 

@@ -6,7 +6,7 @@ from itertools import cycle, islice
 from typing import Any
 
 from litkg.queries.catalogue import NamedQuery
-from litkg.queries.search import search_parameters
+from litkg.queries.parameters import cypher_parameters
 from litkg.store.backend import Parameters, Result
 from litkg.store.graph import Store
 
@@ -32,7 +32,7 @@ def sample_subjects(store: Store, count: int, kinds: set[str]) -> Subjects:
             subjects[kind] = [{kind: node["id"]} for node in nodes]
             if kind == "keyword":
                 names = [node["name"] or "" for node in nodes]
-                subjects["text"] = [search_parameters(name) for name in names if any(map(str.isalnum, name))]
+                subjects["text"] = [{"text": name} for name in names if any(map(str.isalnum, name))]
     return subjects
 
 
@@ -51,9 +51,12 @@ def _sample(store: Store, pattern: str, count: int) -> list[dict[str, Any]]:
 
 
 def time_query(ask: Ask, query: NamedQuery, subjects: Subjects, warm_up: int) -> list[float]:
-    """Milliseconds for each subject, from sending the query to holding its rows. Empty if the graph has no subject."""
-    calls = [{**query.defaults, **subject} for subject in subjects.get(query.subject, [])]
-    return time_calls(ask, query.cypher, calls, warm_up)
+    """Milliseconds for each subject until the rows are there, with the look-up of a keyword's topic."""
+
+    def answer(cypher: str, subject: Parameters) -> Result:
+        return ask(cypher, cypher_parameters(ask, query, subject))
+
+    return time_calls(answer, query.cypher, subjects.get(query.subject, []), warm_up)
 
 
 def time_calls(ask: Ask, cypher: str, calls: Sequence[Parameters], warm_up: int) -> list[float]:

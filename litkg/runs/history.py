@@ -106,9 +106,8 @@ def chosen_run(store: Store, settings: Settings, run_id: str | None) -> Run:
     return open_run(settings, run_id) if run_id else published_run(store, settings) or latest_run(settings)
 
 
-def prune(store: Store, settings: Settings) -> list[str]:
-    """Delete all but the newest `keep_runs` runs, the published one and the one before it. Return their ids."""
-    history = read_history(store)
+def needed_runs(history: History) -> set[str]:
+    """The runs that the graph shows, and those that one rollback would show."""
     needed = {layer.run for layer in history.unfinished}
     seen: set[str] = set()
     for end in range(len(history.publications), 0, -1):
@@ -116,6 +115,12 @@ def prune(store: Store, settings: Settings) -> list[str]:
         seen |= {run for run in [history.publications[end - 1].run] if run}
         if len(seen) == 2:
             break
+    return {run for run in needed if run}
+
+
+def prune(store: Store, settings: Settings) -> list[str]:
+    """Delete all but the newest `keep_runs` runs and the needed ones. Return their ids."""
+    needed = needed_runs(read_history(store))
     old = [run_id for run_id in run_ids(settings)[: -settings.keep_runs] if run_id not in needed]
     for run_id in old:
         delete_run(settings, run_id)

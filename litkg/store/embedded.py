@@ -1,7 +1,9 @@
 """The embedded store: Ladybug, in one file that one process at a time has open."""
 
 import logging
+import re
 import shutil
+import sys
 import threading
 import time
 from collections import Counter
@@ -10,9 +12,10 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import ladybug
+import psutil
 from filelock import FileLock, Timeout
 
 from litkg.errors import StoreBusy, StoreError
@@ -29,8 +32,18 @@ WAIT_SECONDS = 600
 MIN_COMMIT_SECONDS = 2.0  # between checkpoints
 _SORT_SECONDS = 13e-9  # times the square of a node's new edges: what a second such commit takes
 MIN_FREE_BYTES = 1 << 22
+_GROWTH = 6  # bytes on disk for a byte of new rows, in the log and then in the file
 # Ladybug reserves address space for its largest size, by default 8 TB, which containers often refuse.
 MAX_BYTES = 1 << 38
+
+
+def _memory_limits() -> dict[str, Any]:
+    """Under `ulimit -v`, the address space that Ladybug reserves must leave room for everything else."""
+    limit, _ = psutil.Process().rlimit(psutil.RLIMIT_AS) if sys.platform == "linux" else (-1, -1)
+    if limit < 0 or limit >= 4 * MAX_BYTES:
+        return {"max_db_size": MAX_BYTES}
+    size = 1 << (limit // 4).bit_length() - 1  # it must be a power of two
+    return {"max_db_size": size, "buffer_pool_size": size // 2}
 
 
 def _execute(connection: ladybug.Connection, cypher: str, parameters: Parameters) -> ladybug.QueryResult:
@@ -59,6 +72,7 @@ class EmbeddedCursor:
     def __init__(self, connection: ladybug.Connection, schema: Schema) -> None:
         self.schema = schema
         self._connection = connection
+        self.loaded_bytes = 0
         self.repeat_seconds = 0.0  # the sorting that a second commit of as many edges to the same nodes would take
 
     def run(self, cypher: str, parameters: Parameters) -> Result:
@@ -95,6 +109,7 @@ class EmbeddedCursor:
         from litkg.store.tables import from_rows
 
         table = from_rows(self.schema, kind, rows, names).rename_columns([f"new_{name}" for name in names])
+        self.loaded_bytes += table.nbytes
         return self.run(f"LOAD FROM $rows {cypher}", {"rows": table})
 
 
@@ -162,16 +177,22 @@ class EmbeddedBackend:
         return tables
 
     def write(self, work: Callable[[Cursor], T], holder: str) -> T:
-        # Ladybug aborts the process when it cannot write its log. No data is lost, but the user gets no message.
-        if self._path.exists() and shutil.disk_usage(self._path.parent).free < MIN_FREE_BYTES:
-            raise StoreError(f"cannot write {self._path}: its disk is full")
         # A connection of its own, because a connection keeps every table that it was given as a parameter.
         with self._opened() as reader, ladybug.Connection(reader.database) as writer:
             with _transaction(writer, self.schema) as cursor:
                 result = work(cursor)
+                self._check_room(cursor.loaded_bytes)
                 worked = time.monotonic()
             self._checkpoint_if_due(writer, time.monotonic() - worked, cursor.repeat_seconds)
             return result
+
+    def _check_room(self, new_bytes: int) -> None:
+        """Ladybug aborts the process when it cannot write. So a commit needs room for its log, and for a checkpoint."""
+        log_file = self._path.with_name(f"{self._path.name}.wal")
+        waiting = log_file.stat().st_size if log_file.exists() else 0
+        needed = MIN_FREE_BYTES + (_GROWTH * (new_bytes + waiting) if new_bytes else 0)
+        if shutil.disk_usage(self._path.parent).free < needed:
+            raise StoreError(f"cannot write {self._path}: its disk is full, and {needed >> 20:,} MB more are needed")
 
     def _checkpoint_if_due(self, connection: ladybug.Connection, commit_seconds: float, ahead: float) -> None:
         """For each new edge, a commit sorts all that its node has gained since the last checkpoint, so a hub makes
@@ -213,13 +234,18 @@ class EmbeddedBackend:
             # Always read-write: after a crash, only such an open replays the log.
             database = ladybug.Database(
                 self._path,
-                max_db_size=MAX_BYTES,
+                **_memory_limits(),
                 throw_on_wal_replay_failure=False,  # a crash may leave half a record, of no commit, at the log's end
                 compression=False,  # it slows checkpoints and makes the file no smaller
                 checkpoint_threshold=1 << 29,
             )
-        except BaseException:
+        except BaseException as error:
             self._file_lock.release()
+            if isinstance(error, RuntimeError) and not re.search("Mmap|[Mm]emory|lock|Permission|space", str(error)):
+                raise StoreError(
+                    f"{self._path} is damaged or cut short. Put back a whole copy, or move it away and run "
+                    f"`litkg restore` on a backup ({one_line(error).partition('. ')[0]})"
+                ) from error
             raise
         reader = ladybug.Connection(database)
         threading.Thread(target=self._close_when_idle, args=[reader], daemon=True).start()

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from litkg.facts import COLUMNS, Facts
 from litkg.store.graph import Store
-from litkg.store.schema import EDGES
+from litkg.store.schema import Edge
 
 _NODES = {"papers": "Paper", "keywords": "Keyword", "institutions": "Institution", "concepts": "Concept"}
 _EDGES = {name: name.upper() for name in COLUMNS if name not in _NODES}
@@ -24,7 +24,7 @@ def read_facts(store: Store) -> Facts:
     # An edge that someone added in Cypher without a source counts as the author's.
     tables["HAS_KEYWORD"] = has_keyword.set_column(2, "source", has_keyword["source"].fill_null("author"))
     for kind in _EDGES.values():
-        tables[kind] = _between_known_nodes(kind, tables)
+        tables[kind] = _between_known_nodes(tables[kind], store.schema.edges[kind], tables)
     tables["Keyword"] = _among(tables["Keyword"], "id", tables["HAS_KEYWORD"]["end"])
     frames = {name: _frame(tables[label], COLUMNS[name], keys=1) for name, label in _NODES.items()}
     frames |= {name: _frame(tables[kind], COLUMNS[name], keys=2) for name, kind in _EDGES.items()}
@@ -44,10 +44,9 @@ def _among(table: pa.Table, column: str, ids: pa.ChunkedArray) -> pa.Table:
     return table.filter(pc.is_in(table[column], value_set=ids.unique()))
 
 
-def _between_known_nodes(kind: str, tables: dict[str, pa.Table]) -> pa.Table:
+def _between_known_nodes(table: pa.Table, edge: Edge, tables: dict[str, pa.Table]) -> pa.Table:
     """A read beside a writer is no snapshot on Neo4j, so an edge may have arrived after its node's table."""
-    table = tables[kind]
-    for side, label in (("start", EDGES[kind].start), ("end", EDGES[kind].end)):
+    for side, label in (("start", edge.start), ("end", edge.end)):
         if label in tables:
             table = _among(table, side, tables[label]["id"])
     return table

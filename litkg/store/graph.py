@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from litkg.errors import StoreBusy, StoreError, StoreUnavailable
 from litkg.store.backend import Backend, Batch, Cursor, Parameters, Result, Row, T, Wanted, as_rows
+from litkg.store.home import note_changes
 from litkg.store.lease import Lease, current_writer
 from litkg.store.schema import VARIABLES, Schema
 
@@ -33,9 +34,10 @@ class Reader(ABC):
         """The column names and rows of one of litkg's own statements, such as a named query."""
         return self._ask(cypher, params or {})
 
-    def revision(self) -> str:
-        """A token that changes whenever a transaction of litkg's changes nodes or edges. `set_state` does not count."""
-        return str(self.state("revision") or "")
+    def revision(self) -> tuple[int, str]:
+        """How many of litkg's transactions have changed nodes or edges, and a random mark of the last of them."""
+        count, mark = self.state("revision") or (0, "")
+        return count, mark
 
     def nodes(self, label: str, ids: Iterable[str] | None = None, properties: Iterable[str] | None = None) -> list[Row]:
         names = dict.fromkeys(["id", *(self.schema.nodes[label].properties if properties is None else properties)])
@@ -62,8 +64,11 @@ class Reader(ABC):
 
     def state(self, name: str) -> Any:
         """The JSON document stored under a name, or None."""
-        found = self.nodes("LitkgState", [self.schema.nodes["LitkgState"].prefix + name])
+        found = self.nodes("LitkgState", [self.state_id(name)])
         return json.loads(found[0]["json"]) if found else None
+
+    def state_id(self, name: str) -> str:
+        return self.schema.nodes["LitkgState"].prefix + name
 
     def _edges_at(self, kind: str, side: str, node_id: str) -> str:
         node = f"({VARIABLES[side]}:{getattr(self.schema.edges[kind], side)} {{id: {node_id}}})"
@@ -130,7 +135,7 @@ class Transaction(Reader):
     def set_state(self, name: str, value: Any) -> None:
         self._ask(
             "MERGE (n:LitkgState {id: $id}) SET n.json = $json",
-            {"id": self.schema.nodes["LitkgState"].prefix + name, "json": json.dumps(value, ensure_ascii=False)},
+            {"id": self.state_id(name), "json": json.dumps(value, ensure_ascii=False)},
         )
 
     def _delete(self, label: str, ids: Iterable[str], cypher: str) -> None:
@@ -160,22 +165,26 @@ class Store(Reader):
         if lease is None:
             raise StoreError("the store was opened for reading only")
 
-        def checked(cursor: Cursor) -> T:
+        def checked(cursor: Cursor) -> tuple[T, int]:
             tx = Transaction(cursor)
             result = work(tx)
-            if tx.changed:
-                tx.set_state("revision", secrets.token_hex(8))
+            changes = tx.revision()[0] + 1 if tx.changed else 0
+            if changes:
+                tx.set_state("revision", (changes, secrets.token_hex(8)))
             # Last, so that a long or stalled transaction does not hold the lease's lock.
             lease.check(cursor)
-            return result
+            return result, changes
 
         try:
-            return self.backend.write(checked, lease.holder)
+            result, changes = self.backend.write(checked, lease.holder)
         except StoreError as error:
             if not isinstance(error, StoreUnavailable | StoreBusy):
                 # A successor ends this writer's transactions, which Neo4j reports in its own words.
                 lease.confirm(self._ask)
             raise
+        if changes and self.kind == "embedded":
+            note_changes(self.home, changes)
+        return result
 
     def query(self, cypher: str, params: Parameters | None = None, write: bool = False) -> tuple[list[str], list[Any]]:
         """One statement of a user's, as column names and rows."""

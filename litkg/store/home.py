@@ -1,11 +1,14 @@
-"""Which graph a home belongs to."""
+"""What a home knows of its graph: which one it is, and how many changes the embedded one should have."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
-from litkg.errors import StoreError
+from litkg.errors import InputError, StoreError
 from litkg.files import replacing
 from litkg.settings import Settings
+
+_CHANGES = "graph.changes"
 
 
 class NoGraph(StoreError):
@@ -37,6 +40,11 @@ def check_home(settings: Settings, graph_id: str | None) -> None:
         return
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise StoreError(f"cannot read {path}, which names this home's graph: {error}") from error
+    if graph_id is None and not settings.neo4j_uri and known_store.startswith("embedded"):
+        raise StoreError(
+            f"{embedded_path(settings)} is missing or empty, and it held this home's graph: put the file back, "
+            f"or run `litkg restore` on a backup. To start a new graph here instead, delete {path}"
+        )
     if known_id != graph_id:
         raise StoreError(
             f"the home {settings.home} belongs to a graph ({known_store}) that is not in this store "
@@ -44,7 +52,28 @@ def check_home(settings: Settings, graph_id: str | None) -> None:
         )
 
 
-def remember(settings: Settings, graph_id: str) -> None:
-    if not _memory(settings).exists():
+def note_changes(home: Path, changes: int) -> None:
+    """Keep outside the embedded store how many changes it has taken. The newest lie only in its log for a while."""
+    with suppress(InputError), replacing(home / _CHANGES) as draft:
+        draft.write_text(str(changes))
+
+
+def noted_changes(home: Path) -> int:
+    with suppress(OSError, ValueError):
+        return int((home / _CHANGES).read_text())
+    return 0
+
+
+def lost_changes(settings: Settings, count: int) -> StoreError:
+    graph = embedded_path(settings)
+    return StoreError(
+        f"{graph} lacks its last changes ({count:,}), so {graph.name}.wal was lost or the file is an older copy: "
+        f"put the missing file back. To go on without them, delete {settings.home / _CHANGES}, "
+        "and ingest the last files again"
+    )
+
+
+def remember(settings: Settings, graph_id: str, anew: bool = False) -> None:
+    if anew or not _memory(settings).exists():
         with replacing(_memory(settings)) as draft:
             draft.write_text(json.dumps({"id": graph_id, "store": store_name(settings)}), encoding="utf-8")

@@ -8,10 +8,20 @@ from contextvars import ContextVar
 from typing import Any
 
 from litkg import versions
+from litkg.errors import StoreError
 from litkg.settings import Settings
 from litkg.store.backend import Backend
 from litkg.store.graph import Store
-from litkg.store.home import NoGraph, check_home, embedded_path, remember, store_name
+from litkg.store.home import (
+    NoGraph,
+    check_home,
+    embedded_path,
+    lost_changes,
+    note_changes,
+    noted_changes,
+    remember,
+    store_name,
+)
 from litkg.store.lease import Lease
 from litkg.store.migrations import is_outdated, make_readable, migrate
 
@@ -43,6 +53,12 @@ def open_store(
                 raise NoGraph(f"there is no graph yet ({name}): start with `litkg enrich FILE` or `litkg ingest FILE`")
             graph = _start_graph(store, settings.lease_seconds)
         versions.GRAPH.check(graph["format"], f"the graph ({name})")
+        if graph.get("restoring"):
+            raise StoreError(
+                f"the graph ({name}) is only partly restored: `litkg restore` with the same file finishes it"
+            )
+        if store.kind == "embedded" and (lost := noted_changes(home) - store.revision()[0]) > 0:
+            raise lost_changes(settings, lost)
         store.graph_id = graph["id"]
         if write or home.is_dir():  # a mere query leaves no folder behind
             remember(settings, store.graph_id)
@@ -55,6 +71,19 @@ def open_store(
             _writing.set(store)
             stack.callback(_writing.set, outer)
         yield store
+
+
+@contextmanager
+def open_for_restore(settings: Settings, graph_id: str) -> Iterator[Store]:
+    """The store, with or without a graph, under the writer's lease. The home is to belong to the graph of this id."""
+    with closing(connect(settings)) as backend:
+        store = Store(backend, store_name(settings), settings.home.resolve())
+        graph = store.state("graph") if backend.is_set_up() else None
+        check_home(settings, graph["id"] if graph and not graph.get("restoring") else graph_id)
+        backend.set_up()
+        with Lease(backend, store.home, settings.lease_seconds) as store.lease:
+            yield store
+        remember(settings, graph_id, anew=True)
 
 
 def connect(settings: Settings) -> Backend:
@@ -73,4 +102,6 @@ def _start_graph(store: Store, lease_seconds: float) -> dict[str, Any]:
     with Lease(store.backend, store.home, lease_seconds) as founder.lease:
         graph = store.state("graph") or {"id": str(uuid.uuid4()), "format": versions.GRAPH.version}
         founder.write(lambda tx: tx.set_state("graph", graph))
+        if store.kind == "embedded":
+            note_changes(store.home, store.revision()[0])
     return graph

@@ -1,7 +1,7 @@
 """The labels, edge types, properties and indexes of the graph. Both stores are set up from one `Schema`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 VARIABLES = {"start": "a", "end": "b"}  # for the ends of an edge in the Cypher below
@@ -114,9 +114,3 @@ _EDGES = {
 }
 
 STANDARD = Schema(_NODES, _EDGES)
-
-# For the code that does not yet ask `store.schema`, and does not yet give a predicted class its reason.
-NODES, owned = _NODES, STANDARD.owned
-EDGES = _EDGES | {
-    "PREDICTED_CLASS": replace(_EDGES["PREDICTED_CLASS"], properties={"probability": "DOUBLE", "run": "STRING"})
-}

@@ -11,8 +11,7 @@ from litkg import api
 from litkg.ingest.sync import batching
 from litkg.settings import Settings
 from litkg.store import open_store
-from litkg.store.schema import NODES
-from tests.identity.library import Library
+from tests.identity.library import NODES, Library
 
 
 def joined(*values):

@@ -35,7 +35,10 @@ def test_a_case_gives_its_graph(name, embedded_settings):
         assert library.ingest(FOLDER / name).rejected == expected.get("rejected", 0)
 
         def names(kind):
-            return [row["name"] for row in library.query(f"MATCH {IN_GRAPH[kind]} RETURN DISTINCT n.id, n.name AS name").rows]
+            return [
+                row["name"]
+                for row in library.query(f"MATCH {IN_GRAPH[kind]} RETURN DISTINCT n.id, n.name AS name").rows
+            ]
 
         papers = {key(row["p"]["title"]): row["p"] for row in library.query("MATCH (p:Paper) RETURN p").rows}
         if "papers" in expected:

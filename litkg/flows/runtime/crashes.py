@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import UUID
 
+import httpx
 from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
 from prefect.client.schemas.objects import FlowRun, WorkerStatus
@@ -39,7 +40,10 @@ def crash_orphans(client: SyncPrefectClient, stopped_worker: str | None = None) 
 
 def note_failed_night(client: SyncPrefectClient, home: Path) -> None:
     """Tell `litkg status` of a scheduled night that ended before its flow could keep a record."""
-    deployment = client.read_deployment_by_name(NIGHTLY)
+    try:
+        deployment = client.read_deployment_by_name(NIGHTLY)
+    except ObjectNotFound:  # before the first start
+        return
     ended = FlowRunFilter.model_validate(
         {"deployment_id": {"any_": [deployment.id]}, "state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}}
     )
@@ -50,4 +54,5 @@ def note_failed_night(client: SyncPrefectClient, home: Path) -> None:
 
 def _crash(client: SyncPrefectClient, run: FlowRun, why: str) -> None:
     if run.state and run.state.type.value in _UNFINISHED:
-        client.set_flow_run_state(run.id, Crashed(message=why))
+        with suppress(httpx.HTTPStatusError):  # Prefect fails on a run that holds a slot of a deleted limit
+            client.set_flow_run_state(run.id, Crashed(message=why))

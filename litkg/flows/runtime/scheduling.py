@@ -67,7 +67,6 @@ def _run(settings: Settings, folder: Path, cron: str, timezone: str) -> None:
             environment |= stack.enter_context(_announced(server, folder))
             stack.enter_context(client_of(server))
             parts["server"] = server.process
-        _deploy(environment)
         client = stack.enter_context(get_client(sync_client=True))
 
         def review_runs(stopped_worker: str | None = None) -> None:
@@ -78,7 +77,9 @@ def _run(settings: Settings, folder: Path, cron: str, timezone: str) -> None:
             except PrefectError as error:  # the worker decides when an outage has lasted too long
                 log.warning("%s", error)
 
+        # First, because Prefect fails to end a run that holds a slot of a limit which a deployment has since lost.
         review_runs(stopped_worker=name)
+        _deploy(environment)
         stack.callback(review_runs, stopped_worker=name)
         parts["worker"] = stack.enter_context(_worker(name, environment))
         log.info("Scheduled '%s' (%s), reading %s. Ctrl-C stops it.", cron, timezone, settings.inbox)

@@ -22,7 +22,8 @@ from litkg.ingest.record import Record
 Fields = dict[str, Value]
 
 _DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/\S{1,300}")
-_TRANSLATION = re.compile(r"(?<=.); \[[^\[\]]+\]$")  # Scopus adds the title in its own language
+# Scopus adds the title in its own language.
+_TRANSLATION = re.compile(r"(?<=.); \[[^\[\]]+\]$|(?<=[A-Za-z?]) \[[^\[\]]*[А-я\u3040-\u9fff][^\[\]]*\]$")
 _EMBASE_SOURCE = re.compile(r"(.+?) \((\d{4})\)(?: [^()]{0,40})?(?: ?\([^()]*\))?[^()]*Date of Publication: (.+)")
 _NOTE = re.compile(r"(Index Keywords|Classification): (.+)", re.DOTALL)
 _NOTED_FIELDS = {"Index Keywords": "index_terms", "Classification": "classes"}

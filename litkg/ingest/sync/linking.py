@@ -37,7 +37,8 @@ class Linker:
         } | {
             _institution_id(key): (_institution_id(institution_key(name)), name) for key, name in rules.aliases.items()
         }
-        self._makers = [
+        # For each list of a record: the function that gives the link of one of its items.
+        self.makers = [
             (field, lru_cache(_CACHED)(make))
             for field, make in (
                 ("keywords", partial(self._keyword, "author", "name")),
@@ -50,7 +51,7 @@ class Linker:
     def of_fields(self, fields: Fields) -> list[Link]:
         """One link for each keyword, institution and class, however often the records name it."""
         links: dict[str, Link] = {}
-        for field, make in self._makers:
+        for field, make in self.makers:
             for text in sorted(getattr(fields, field)):
                 if link := make(text):
                     links.setdefault(link.origin, link)

@@ -4,43 +4,50 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
+from litkg.model.broader.containment import containing
 from litkg.model.broader.hierarchy import acyclic
-from litkg.model.broader.meanings import Meanings
-from litkg.model.broader.names import Names, stemmed, without_brackets
-from litkg.model.broader.wording import heads
-from litkg.model.data.corpus import Corpus
+from litkg.model.broader.wording import named_inside
+from litkg.model.lexicon.meanings import Meanings
 
 Pairs = Collection[tuple[str, str]]
 
-_FEWEST_PAPERS = 3
-_WHY = {"en": "its name ends in the broader keyword", "zh": "名称以该上位词结尾"}
+_FEWEST_PAPERS = 2
+# Log odds by the kind of evidence, for papers that are fairly alike. A plain word such as "field" has many senses.
+_PRIORS, _PLAIN_WORD = {"head": 2.5, "part": -1.3, "papers": -1.3}, -2.0
+_USUAL_LIKENESS, _LIKENESS = 0.5, 5.0
+_WHY = {
+    "head": {"en": "its name is “{}” with a qualifier", "zh": "名称是“{}”加上限定词"},
+    "part": {"en": "its name contains “{}”, and their papers are alike", "zh": "名称含有“{}”，论文也相似"},
+    "papers": {"en": "nearly all its papers are about “{}”", "zh": "它的论文几乎都涉及“{}”"},
+}
 
 
-def find_broader(
-    corpus: Corpus, synonyms: pd.DataFrame, accepted: Pairs, rejected: Pairs, language: str
-) -> pd.DataFrame:
+def find_broader(meanings: Meanings, accepted: Pairs, rejected: Pairs, language: str) -> pd.DataFrame:
     """The links to publish, with the columns keyword_id, keyword, broader_id, broader, score and why.
 
-    They run between the centres of `synonyms`. `accepted` and `rejected` hold the (narrower id, broader id) of links
+    They run between the centres of meanings. `accepted` and `rejected` hold the (narrower id, broader id) of links
     that a review has decided. Neither kind is proposed again, and no proposal makes a cycle with the accepted ones.
     """
-    meanings = Meanings.of(corpus, synonyms)
-    text = without_brackets(corpus.keyword_text)
-    stems = stemmed(text.pieces)
-    names = Names.of(text, stems, meanings, meanings.papers >= _FEWEST_PAPERS)
-    links = heads(text, names.find(text, stems), meanings).drop_duplicates().assign(score=0.9, why=_WHY[language])
-    links = _undecided(links, meanings, accepted, rejected)
+    links = pd.concat([named_inside(meanings), containing(meanings)]).drop_duplicates(["narrower", "broader"])
+    links = links[meanings.papers[links["broader"]] >= _FEWEST_PAPERS]
+    narrower, broader = links["narrower"].to_numpy(), links["broader"].to_numpy()
+    likeness = meanings.likeness(narrower, broader).clip(0, 1)
+    odds = links["kind"].map(_PRIORS) + _PLAIN_WORD * links["plain"] + _LIKENESS * (likeness - _USUAL_LIKENESS)
+    links = links.assign(score=expit(odds.to_numpy(np.float64)).round(2))
+    links = _undecided(links[links["score"] >= 0.5], meanings, accepted, rejected)
     narrower, broader = links["narrower"].to_numpy(), links["broader"].to_numpy()
     table = {
         "keyword_id": meanings.ids[narrower],
         "keyword": meanings.names[narrower],
         "broader_id": meanings.ids[broader],
         "broader": meanings.names[broader],
+        "why": [
+            _WHY[kind][language].format(name) for kind, name in zip(links["kind"], meanings.names[broader], strict=True)
+        ],
     }
-    return pd.DataFrame(table, dtype="str").assign(
-        score=links["score"].to_numpy(np.float64).round(2), why=links["why"].to_numpy()
-    )
+    return pd.DataFrame(table, dtype="str").assign(score=links["score"].to_numpy())
 
 
 def _undecided(links: pd.DataFrame, meanings: Meanings, accepted: Pairs, rejected: Pairs) -> pd.DataFrame:

@@ -16,4 +16,4 @@ class BroaderLinks(LinkKind):
         from litkg.model.broader.find import find_broader
 
         accepted, rejected = (inputs.decided(self.edge, verdict) for verdict in (True, False))
-        return find_broader(inputs.corpus, inputs.tables["synonyms"], accepted, rejected, inputs.language)
+        return find_broader(inputs.meanings, accepted, rejected, inputs.language)

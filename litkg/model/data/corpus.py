@@ -69,6 +69,12 @@ class Corpus:
         """For each entry of `has_keyword`, whether it came from review."""
         return entries(self.accepted, entry_rows(self.has_keyword), self.has_keyword.indices) > 0
 
+    @cached_property
+    def is_chinese(self) -> Flags:
+        """For each paper, whether its title has a Chinese character."""
+        titles = self.text.take(2 * np.arange(len(self)))
+        return np.bincount(titles.passage[titles.pieces.han[titles.atoms]], minlength=len(titles)) > 0
+
     def title_vectors(self, papers: Ints) -> csr_array:
         return self.terms.weigh(self.term_counts[2 * papers])
 

@@ -18,4 +18,4 @@ class SynonymLinks(LinkKind):
         from litkg.model.synonyms.find import find_synonyms
 
         rejected = inputs.decided(self.edge, accepted=False)
-        return find_synonyms(inputs.corpus, inputs.synonyms, rejected, inputs.language, cache=inputs.cache)
+        return find_synonyms(inputs.lexicon, inputs.synonyms, rejected, inputs.language, inputs.cache)

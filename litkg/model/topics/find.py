@@ -1,64 +1,99 @@
-"""Proposes the topics of each paper."""
+"""Proposes the topics of each paper: score = 1 − exp(−the sum of its evidence)."""
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
-from litkg.arrays import blocks, entries, entry_rows, joined, places, sparse, with_values
+from litkg.arrays import (
+    Floats,
+    Ints,
+    blocks,
+    entries,
+    entry_rows,
+    joined,
+    places,
+    sparse,
+    strongest,
+    with_entries,
+    with_values,
+)
 from litkg.model.broader.hierarchy import ancestors
-from litkg.model.broader.meanings import Meanings
-from litkg.model.broader.names import Names, stemmed, without_brackets
-from litkg.model.data.corpus import Corpus, passages_of
+from litkg.model.lexicon.meanings import Meanings
+from litkg.model.threads import in_threads
+from litkg.model.topics.evidence import SIGNS, SimilarPapers, TopicEvidence, weighed
 from litkg.model.topics.options import TopicOptions
 
-_WHY = {
-    "en": ("in the title", "in the abstract", "a narrower keyword", "predicted as a keyword"),
-    "zh": ("见于标题", "见于摘要", "有下位关键词", "被预测为关键词"),
-}
+_PAPERS_AT_ONCE = 2048
+_PASSED_ON = 25  # topics of a paper that count for its neighbours
+_USUAL_UPTAKE = 0.05
 
 
 def find_topics(
-    corpus: Corpus,
-    options: TopicOptions,
-    synonyms: pd.DataFrame,
-    broader: pd.DataFrame,
-    predictions: pd.DataFrame,
-    language: str,
+    meanings: Meanings, options: TopicOptions, broader: pd.DataFrame, predictions: pd.DataFrame, language: str
 ) -> pd.DataFrame:
-    """The links to publish, with the columns paper_id, keyword_id, keyword, score and why."""
-    meanings = Meanings.of(corpus, synonyms)
-    is_topic, shape = (meanings.papers >= options.min_papers) & ~meanings.empty, meanings.given.shape
-    text = without_brackets(corpus.keyword_text)
-    names, stems = Names.of(text, stemmed(text.pieces), meanings, is_topic), stemmed(corpus.text.pieces)
-    parts = [sparse(np.zeros(0, int), np.zeros(0, int), (0, len(meanings)))]
-    for papers in blocks(np.arange(len(corpus)), 512):
-        block = corpus.text.take(passages_of(papers))
-        found = names.find(block, stems)
-        size = (len(block), len(meanings))
-        parts.append(sparse(block.passage[found.starts], found.meanings, size, np.where(found.exact, 1, 0.6)))
-    counts = joined(parts)
-    rows = pd.Index(corpus.papers["id"]).get_indexer(pd.Index(predictions["paper_id"]))
-    columns = meanings.numbers(predictions["keyword_id"])
-    known = (rows >= 0) & (columns >= 0)
+    """The links to publish, with the columns paper_id, keyword_id, keyword, score and why.
+
+    `broader` has the columns keyword_id and broader_id, and `predictions` paper_id, keyword_id and probability.
+    """
+    corpus, shape = meanings.lexicon.corpus, meanings.given.shape
+    is_topic = (meanings.papers >= options.min_papers) & ~meanings.lexicon.empty
     above = ancestors(*meanings.pairs(broader["keyword_id"], broader["broader_id"]), len(meanings))
-    signs = [
-        counts[0::2],
-        0.25 * counts[1::2],
-        1.5 * (meanings.given @ above),
-        2 * sparse(rows[known], columns[known], shape, predictions["probability"].to_numpy(np.float32)[known]),
-    ]
-    total = signs[0] + signs[1] + signs[2] + signs[3]
-    total = with_values(total, 1 - np.exp(-total.data))
-    papers, topics, scores = entry_rows(total), total.indices, total.data.astype(np.float64).round(2)
-    barred = meanings.numbers(corpus.rejected["keyword"])
-    refusals = sparse(corpus.rejected["paper"].to_numpy(np.int64)[barred >= 0], barred[barred >= 0], shape)
-    kept = is_topic[topics] & (scores >= options.min_score) & (entries(meanings.given + refusals, papers, topics) == 0)
-    kept[kept] = places(papers[kept], scores[kept]) < options.max_per_paper
-    papers, topics = papers[kept], topics[kept]
-    strongest = np.argmax([entries(sign, papers, topics) for sign in signs], axis=0)
-    table = {
-        "paper_id": corpus.papers["id"].to_numpy(object)[papers],
-        "keyword_id": meanings.ids[topics],
-        "keyword": meanings.names[topics],
-    }
-    why = pd.array(np.array(_WHY[language], object)[strongest], "str")
-    return pd.DataFrame(table, dtype="str").assign(score=scores[kept], why=why)
+    evidence = TopicEvidence.of(meanings, is_topic, above, _predicted(meanings, predictions))
+    parts, trust = list(blocks(np.arange(len(corpus)), _PAPERS_AT_ONCE)), _trust(meanings)
+    refused = meanings.numbers(corpus.rejected["keyword"])
+    decided = meanings.given + sparse(
+        corpus.rejected["paper"].to_numpy(np.int64)[refused >= 0], refused[refused >= 0], shape
+    )
+
+    def scores(signs: dict[str, csr_array]) -> csr_array:
+        total = sum(signs.values(), start=csr_array(next(iter(signs.values())).shape, dtype=np.float32))
+        total = with_entries(total, is_topic[total.indices])
+        return with_values(total, 1 - np.exp(-total.data * trust[total.indices]))
+
+    def own(papers: Ints) -> csr_array:
+        return strongest(scores(evidence.own_signs(papers) | {"given": 3 * meanings.given[papers]}), _PASSED_ON)
+
+    about, similar = joined(in_threads(own, parts)), SimilarPapers(meanings)
+
+    def links(papers: Ints) -> pd.DataFrame:
+        signs = evidence.own_signs(papers) | {
+            "similar papers": weighed("similar papers", csr_array(similar(papers) @ about))
+        }
+        found = scores(signs)
+        found = with_entries(found, found.data.round(2) >= options.min_score)
+        found = with_entries(found, entries(decided[papers], entry_rows(found), found.indices) == 0)
+        found = with_entries(found, places(entry_rows(found), found.data) < options.max_per_paper)
+        rows, topics = entry_rows(found), found.indices
+        why = _reasons(np.stack([entries(signs[name], rows, topics) for name in SIGNS], axis=1), language)
+        table = {
+            "paper_id": corpus.papers["id"].array.take(papers[rows]),
+            "keyword_id": meanings.lexicon.keywords["id"].array.take(topics),
+            "keyword": meanings.lexicon.keywords["name"].array.take(topics),
+        }
+        return pd.DataFrame(table).assign(score=found.data.astype(np.float64).round(2), why=why).astype({"why": "str"})
+
+    return pd.concat(in_threads(links, parts), ignore_index=True)
+
+
+def _predicted(meanings: Meanings, predictions: pd.DataFrame) -> csr_array:
+    rows = pd.Index(meanings.lexicon.corpus.papers["id"]).get_indexer(pd.Index(predictions["paper_id"]))
+    columns, chances = meanings.numbers(predictions["keyword_id"]), predictions["probability"].to_numpy(np.float32)
+    known = (rows >= 0) & (columns >= 0)
+    return sparse(rows[known], columns[known], meanings.given.shape, chances[known])
+
+
+def _trust(meanings: Meanings) -> Floats:
+    """Below 1 for a word that many abstracts use in passing and few authors choose, such as "patients"."""
+    mentions = csr_array(meanings.lexicon.in_abstract @ meanings.of_names)
+    uptake = (meanings.papers + 1) / (np.bincount(mentions.indices, minlength=len(meanings)) + 1)
+    return np.asarray((uptake / _USUAL_UPTAKE).clip(max=1) ** 0.3)
+
+
+def _reasons(weights: Floats, language: str) -> np.ndarray:
+    """For each row of the signs' weights, the strongest sign in words, and the second if it counts for much."""
+    first, second = np.argsort(-weights, axis=1, kind="stable")[:, :2].T
+    words, rows = [getattr(sign, language) for sign in SIGNS.values()], np.arange(len(weights))
+    second = np.where(weights[rows, second] >= weights[rows, first] / 4, second, first)
+    joint = "；" if language == "zh" else "; "
+    sentences = np.array([[joint.join(dict.fromkeys([one, other])) for other in words] for one in words], object)
+    return np.asarray(sentences[first, second])

@@ -16,10 +16,8 @@ class TopicLinks(LinkKind):
 
         from litkg.model.topics.find import find_topics
 
-        synonyms, broader, keywords = (inputs.tables[name] for name in ("synonyms", "broader", "keywords"))
-        if accepted := inputs.decided("PREDICTED_BROADER", accepted=True):
-            names = inputs.corpus.keywords.set_index("id")["name"]
-            sure = pd.DataFrame(accepted, columns=["keyword_id", "broader_id"]).assign(score=1.0, why="")
-            sure = sure.assign(keyword=sure["keyword_id"].map(names), broader=sure["broader_id"].map(names))
-            broader = pd.concat([broader, sure.dropna()], ignore_index=True)
-        return find_topics(inputs.corpus, inputs.topics, synonyms, broader, keywords, inputs.language)
+        accepted = pd.DataFrame(
+            inputs.decided("PREDICTED_BROADER", accepted=True), columns=["keyword_id", "broader_id"]
+        )
+        broader = pd.concat([inputs.tables["broader"], accepted])
+        return find_topics(inputs.meanings, inputs.topics, broader, inputs.tables["keywords"], inputs.language)

@@ -1,7 +1,9 @@
-// Only the papers that a search by authors' keywords misses, most probable first
-MATCH (:Keyword {id: $keyword})<-[e:PREDICTED_KEYWORD]-(p)
-WITH p, e, e.probability AS probability ORDER BY probability DESC SKIP 0
-WHERE probability >= $min_probability AND p.id STARTS WITH 'lkp_'
-WITH p, e, probability, p.id AS paper_id ORDER BY probability DESC, paper_id LIMIT $limit
-RETURN paper_id, p.title AS title, p.year AS year, true AS predicted, probability, e.why AS why
-ORDER BY probability DESC, paper_id
+// Only the papers that a search for the keyword itself misses, surest first
+// include topic-papers
+  AND way > 2
+WITH p, way, best_probability, best_score, reason, p.id AS paper_id,
+     CASE WHEN way < 5 THEN 1.0 WHEN best_score > coalesce(best_probability, 0.0) THEN best_score
+          ELSE coalesce(best_probability, 0.0) END AS sureness
+ORDER BY way, sureness DESC, paper_id LIMIT $limit
+// include paper-columns
+ORDER BY way, sureness DESC, paper_id

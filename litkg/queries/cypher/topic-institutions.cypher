@@ -1,7 +1,6 @@
 // Institutions with the most papers on a keyword, their parts counted in
-MATCH (:Keyword {id: $keyword})<-[e:HAS_KEYWORD|PREDICTED_KEYWORD]-(p)
-WHERE coalesce(e.probability, 1.0) >= $min_probability AND p.id STARTS WITH 'lkp_'
-WITH p, {paper: p.id, guess: CASE WHEN e.probability IS NOT NULL THEN p.id END} AS hit
+// include topic-papers
+WITH p, {paper: p.id, guess: CASE WHEN way > 2 THEN p.id END} AS hit
 MATCH (p)<-[:PUBLISHED]-(unit)
 WITH unit, collect(hit) AS hits WHERE unit.id STARTS WITH 'lki_'
 MATCH (unit)-[:PART_OF*0..8]->(top:Institution)

@@ -58,6 +58,7 @@ class ServerBackend:
     def __init__(self, settings: Settings, schema: Schema = STANDARD) -> None:
         self.schema = schema
         self._name = store_name(settings)
+        self._has_answered = False
         self._database = settings.neo4j_database
         self._username = settings.neo4j_username
         password = settings.neo4j_password
@@ -100,7 +101,15 @@ class ServerBackend:
 
     def read(self, cypher: str, parameters: Parameters) -> Result:
         with self._session(neo4j.READ_ACCESS) as session:
-            return _fetch(session.run(cypher, dict(parameters)))
+            try:
+                result = _fetch(session.run(cypher, dict(parameters)))  # a round trip less than a transaction
+            except (exceptions.DriverError, exceptions.Neo4jError) as error:
+                # The driver retries only in transactions, such as when a cluster's member leaves.
+                if not (self._has_answered and error.is_retryable()) or "Memory" in str(getattr(error, "code", "")):
+                    raise
+                result = session.execute_read(lambda transaction: _fetch(transaction.run(cypher, dict(parameters))))
+        self._has_answered = True
+        return result
 
     def read_tables(self, nodes: Wanted, edges: Wanted) -> dict[str, "pa.Table"]:
         from litkg.store.neo4j.reads import read_tables
@@ -116,12 +125,14 @@ class ServerBackend:
             return session.execute_write(in_transaction)
 
     def evict(self, holder: str) -> None:
-        with suppress(StoreError):  # only an administrator may end another user's transactions
-            self.read(
+        # A cluster's member sees only its own transactions, and a writer's are on the member that takes writes.
+        # Only an administrator may end another user's.
+        with suppress(StoreError), self._session(neo4j.WRITE_ACCESS) as session:
+            session.run(
                 "SHOW TRANSACTIONS YIELD transactionId AS id, metaData WHERE metaData.litkg = $holder "
                 "TERMINATE TRANSACTIONS id YIELD message RETURN message",
                 {"holder": holder},
-            )
+            ).consume()
 
     def close(self) -> None:
         self._driver.close()

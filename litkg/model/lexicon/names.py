@@ -12,6 +12,7 @@ Words = tuple[str, ...]
 HAS_HAN = re.compile(f"[{HAN}]")
 _BRACKETED = re.compile(r"([^()\[\]]+?) ?[(\[]([^()\[\]]+)[)\]]?(.*)")
 _ABBREVIATION = re.compile(r"(?=.*[A-Za-z].*[A-Za-z])[A-Za-z0-9][A-Za-z0-9/&.+‐-]{1,11}")
+_PROPER = re.compile(f"[a-z][A-Z]|^[A-Z]{{2,6}}(?:$|[ a-z])|[A-Za-z][{HAN}]")
 _SPELLINGS = {"our": "or", "is": "iz", "ys": "yz", "ll": "l", "tre": "ter", "mme": "m", "ae": "e", "oe": "e"}
 _BRITISH = re.compile(
     r"(?<=...)(?:our|(?:is|ys)(?=ation|ing$|e[dr]?$)|ll(?=ing$|ed$)|tre$|mme$)|ae(?=[dms].)|oe(?=[adsl]..)"
@@ -21,6 +22,7 @@ _BRITISH = re.compile(
 class Name(NamedTuple):
     words: Words  # English words and Chinese characters, less the abbreviation
     short: str = ""  # the key of the abbreviation in brackets
+    proper: bool = False  # whether it has capitals within a word, or Latin letters among Chinese ones
 
     @property
     def key(self) -> str:
@@ -58,4 +60,4 @@ def parse(name: str) -> Name:
             if _abbreviates(short, long):
                 rest = words_of(after)
                 return Name(words_of(long) + rest, "" if rest else "".join(words_of(short)))
-    return Name(words_of(name))
+    return Name(words_of(name), proper=bool(_PROPER.search(name)))
