@@ -21,10 +21,11 @@ from pykeen.triples import CoreTriplesFactory
 
 from benchmarks.papers.common import Benchmark
 from benchmarks.papers.cos_distmult import SETTINGS
+from benchmarks.triples.ranking import tail_ranks, with_inverses
+from benchmarks.triples.training import TripleModel, train
 from litkg.model.metrics.ranks import mrr
 from litkg.model.nn.decoders import DECODERS
-from litkg.model.triples.ranking import Answers, tail_ranks, with_inverses
-from litkg.model.triples.training import TripleModel, train
+from litkg.model.nn.jmoi.answers import Answers
 
 GOAL = 0.24
 VALIDATION_TRIPLES = 1000

@@ -15,6 +15,7 @@ from unittest.mock import patch
 
 from benchmarks.process import seconds
 from litkg import api
+from litkg.facts import COLUMNS
 from litkg.ingest.sync.batching import SIZES
 from litkg.ingest.sync.changes import Changes
 from litkg.settings import Settings
@@ -31,7 +32,7 @@ FACT_NODES = {
     "Institution": "n.name, n.region, n.kind",
     "Concept": "n.code, n.name",
 }
-FACT_EDGES = [kind for kind in EDGES if not kind.startswith("PREDICTED")]
+FACT_EDGES = [kind for kind in STANDARD.edges if kind.lower() in COLUMNS]
 
 
 def record_ingest(corpus, home):

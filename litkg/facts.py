@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+LEAST_PAPERS = 100  # with keywords, for a model to learn from
 COLUMNS = {
     "papers": ["id", "title", "abstract", "year", "venue"],
     "keywords": ["id", "name"],

@@ -15,8 +15,8 @@ import torch
 
 from benchmarks.papers.common import print_table, rank_figures
 from benchmarks.papers.jmoi import PLAN, System
+from benchmarks.papers.jmoi_evaluation import link_ranks
 from benchmarks.papers.two_views import FILES, Split, read_views
-from litkg.model.nn.jmoi.evaluation import link_ranks
 from litkg.model.nn.jmoi.graph import Kind, TwoViews
 from litkg.model.nn.jmoi.training import train
 

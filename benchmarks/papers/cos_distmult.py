@@ -16,9 +16,10 @@ import pandas as pd
 import torch
 
 from benchmarks.papers.common import Benchmark, logged, print_table, rank_figures
+from benchmarks.triples.ranking import tail_ranks, with_inverses
+from benchmarks.triples.training import TripleModel, TripleOptions, train
 from litkg.model.nn.decoders import DECODERS
-from litkg.model.triples.ranking import Answers, tail_ranks, with_inverses
-from litkg.model.triples.training import TripleModel, TripleOptions, train
+from litkg.model.nn.jmoi.answers import Answers
 
 SETTINGS = {
     "WN18": TripleOptions(width=128, epochs=10, cubic_penalty=0.002, edge_dropout=0.65),
@@ -82,13 +83,13 @@ def on_papers(table: Path, seeds: int) -> None:
     """The product's graph model, with no ranker, on the edges that `litkg evaluate` tests."""
     from benchmarks.papers.corpora import ingested
     from litkg.model.keywords import measuring
-    from litkg.model.keywords.fitting import Fitting
+    from litkg.model.keywords.trainer import fitted_trainer
     from litkg.model.options import ModelOptions
 
     corpus, rows = ingested(table), []
     for decoder, seed in product(DECODERS, range(seeds)):
-        fitting = Fitting(corpus, ModelOptions(decoder=decoder, seed=seed))
-        quality = measuring.measure(fitting, fitting.judge(with_ranker=False)).figures.quality
+        trainer = fitted_trainer(corpus, ModelOptions(decoder=decoder, seed=seed))
+        quality = measuring.measure(trainer, trainer.fit_ranker(with_ranker=False)).figures.quality
         rows += [logged({"decoder": decoder} | row.model_dump()) for row in quality if row.system == "graph model"]
     print_table(f"{table.name}, {seeds} seeds", pd.DataFrame(rows), ["decoder", "case"], ["mrr", "hits1", "hits10"])
 

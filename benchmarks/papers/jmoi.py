@@ -16,16 +16,16 @@ import torch
 from torch import Tensor
 
 from benchmarks.papers.common import logged, print_table, rank_figures
+from benchmarks.papers.jmoi_evaluation import classification_figures, corrupted, link_ranks, thresholds, triple_costs
 from benchmarks.papers.two_views import FILES, OneSpace, Split, read_views
-from litkg.model.nn.jmoi.evaluation import classification_figures, corrupted, link_ranks, thresholds, triple_costs
 from litkg.model.nn.jmoi.graph import Kind, TwoViews
 from litkg.model.nn.jmoi.network import ConceptSpace, Jmoi, TwoViewModel, node_table
-from litkg.model.nn.jmoi.training import Plan, Term, train
+from litkg.model.nn.jmoi.training import Term, TrainingPlan, train
 
 INSTANCE_WIDTH, CONCEPT_WIDTH = 300, 50
 FEWEST_STEPS, INSTANCE_EPOCHS = 250, 4
 # The margins are the paper's. The weights and the rates were chosen on the validation rows of other seeds.
-PLAN = Plan(
+PLAN = TrainingPlan(
     {
         Kind.INSTANCE_RELATION: Term(margin=5.0, batch=1024, other_heads=128, other_tails=128),
         Kind.CONCEPT_RELATION: Term(margin=5.0, batch=512, other_heads=256, other_tails=256),
@@ -41,7 +41,7 @@ PLAN = Plan(
 
 @dataclass(frozen=True)
 class System:
-    plan: Plan = PLAN
+    plan: TrainingPlan = PLAN
     baseline: str | None = None
     attention: bool = True
     learn_radii: bool = True

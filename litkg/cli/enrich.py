@@ -1,5 +1,6 @@
 """The commands enrich, nightly, schedule and status."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -55,6 +56,7 @@ def enrich(
     if summary.publish:
         summary.next_steps = [
             *([f"export LITKG_HOME={foreground.EXAMPLE_HOME}"] if chosen.home != settings.home else []),
+            *(f"litkg search {shlex.quote(gain.keyword)}" for gain in summary.topic_gains[:1]),
             "litkg predict --out predictions.xlsx",
             "litkg query --list",
         ]

@@ -22,7 +22,7 @@ def export(library: "Library", subset: Subset | None = None, out: Path | None = 
     """Write the graph, or a subset, to a folder. Without `out` it is the home's snapshot, which `train` reads."""
     settings = library.settings
     with library.store() as store:
-        facts = read_facts(store)
+        facts = read_facts(store, library.settings.model.learn_index_terms)
     folder = Path(out).absolute() if out else _own_snapshot(settings)
     corpus = _write(facts, store.graph_id, subset, folder)
     return ExportSummary(
@@ -40,7 +40,7 @@ def export(library: "Library", subset: Subset | None = None, out: Path | None = 
 def snapshot_for_training(library: "Library", snapshot: Path | None) -> tuple[Corpus, Origin]:
     """The named snapshot, or else the home's, which is first exported again if the graph has changed since."""
     with library.store() as store:
-        facts = None if snapshot else read_facts(store)
+        facts = None if snapshot else read_facts(store, library.settings.model.learn_index_terms)
     folder = Path(snapshot) if snapshot else _own_snapshot(library.settings)
     if facts and not _is_current(folder, facts):
         _write(facts, store.graph_id, None, folder)

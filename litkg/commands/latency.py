@@ -2,12 +2,12 @@
 
 import logging
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
 from litkg.errors import InputError
-from litkg.model.options import Decoder, ModelOptions
+from litkg.model.options import BUILT_IN_DECODERS, ModelOptions
 from litkg.queries.catalogue import NAMES, named_query
 from litkg.queries.rehearsal import rehearse
 from litkg.queries.timing import Ask, Subjects, percentile, sample_subjects, time_calls, time_query
@@ -100,7 +100,7 @@ def latency_sweep(library: "Library", *, sizes: Sequence[int] = SWEEP_SIZES, sam
     # On Neo4j the trial locks the nodes that it links, so no other run should be writing.
     with library.store(write=bool(settings.neo4j_uri)) as store:
         subjects = _subjects(store, _SWEPT_NAMES, samples)
-        for decoder in get_args(Decoder):
+        for decoder in BUILT_IN_DECODERS:
             options = settings.model.model_copy(update={"decoder": decoder, "ranker": False})
             summary_rows += _sweep(store, decoder, surest_edges(store, options, max(sizes)), sizes, subjects)
     return SweepSummary(store=store.name, rows=summary_rows)
@@ -127,7 +127,7 @@ def surest_edges(store: Store, options: ModelOptions, count: int) -> list[Row]:
     from litkg.model.keywords.train import train_keyword_model
     from litkg.store.facts import read_facts
 
-    corpus = corpus_of(read_facts(store))
+    corpus = corpus_of(read_facts(store, options.learn_index_terms))
     model = train_keyword_model(corpus, options).model
     assert model
     top = 10 + 2 * count // len(corpus)

@@ -51,7 +51,10 @@ def predict(
         with library.store() as store:
             source = chosen_run(store, settings, run)
             subset = Subset.model_validate(source.manifest.subset) if source.manifest.subset else None
-            facts, decided = select(read_facts(store), subset), DecidedLinks.read(store)
+            facts, decided = (
+                select(read_facts(store, settings.model.learn_index_terms), subset),
+                DecidedLinks.read(store),
+            )
         if links is CLASSES and (reason := source.figures().classes_skipped):
             raise InputError(f"run {source.id} predicts no classes: {reason}")
         titles = facts.papers.set_index("id")["title"]

@@ -58,7 +58,11 @@ def rescore(library: "Library", run: str | None = None) -> TrainSummary:
     """Make a new run from another's models. They score only the papers that are new or have changed since."""
     settings = library.settings
     with library.store() as store:
-        source, whole, verdicts = chosen_run(store, settings, run), read_facts(store), pair_verdicts(store)
+        source, whole, verdicts = (
+            chosen_run(store, settings, run),
+            read_facts(store, settings.model.learn_index_terms),
+            pair_verdicts(store),
+        )
     manifest, language = source.manifest, source.language(settings)
     subset = Subset.model_validate(manifest.subset) if manifest.subset else None
     facts = select(whole, subset)

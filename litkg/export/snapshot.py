@@ -23,11 +23,11 @@ from litkg.model.data.corpus import Corpus
 from litkg.model.packing import pack, unpack
 from litkg.text.segmentation import Text
 from litkg.text.tfidf import Terms
+from litkg.versions import SNAPSHOT
 
 os.environ["DGLBACKEND"] = "pytorch"  # else DGL prints to stdout and writes to the home folder
 import dgl
 
-FORMAT = 2
 _TABLES = {
     "paper": "papers",
     "keyword": "keywords",
@@ -50,7 +50,7 @@ _FIELDS = [("term", "in_title", "paper"), ("term", "in_abstract", "paper")]
 class Origin(BaseModel):
     """snapshot.json."""
 
-    format: int = FORMAT
+    format: int = SNAPSHOT.version
     graph_id: str
     fingerprint: str  # of all the graph's facts, also for a subset
     subset: Subset | None
@@ -89,8 +89,7 @@ def read_origin(folder: Path) -> Origin:
         origin = Origin.model_validate_json((folder / "snapshot.json").read_bytes())
     except (OSError, ValueError) as error:
         raise InputError(f"{folder} is not a whole snapshot: `litkg export` writes one") from error
-    if origin.format > FORMAT:
-        raise InputError(f"{folder} has format {origin.format}, and this litkg reads up to {FORMAT}: upgrade litkg")
+    SNAPSHOT.check(origin.format, folder)
     return origin
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
+from pydantic import BaseModel
 from safetensors.numpy import load_file, save
 from scipy.sparse import csr_array
 
@@ -44,18 +45,34 @@ def _flatten(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
         yield name, value.hashes
     elif isinstance(value, pd.DataFrame):
         yield name, np.frombuffer(value.to_parquet(index=False), np.uint8)
+    elif isinstance(value, BaseModel):
+        yield name, np.frombuffer(value.model_dump_json().encode(), np.uint8)
     elif isinstance(value, np.ndarray):
         yield name, value
     else:
         yield name, np.frombuffer(json.dumps(value).encode(), np.uint8)
 
 
+def _is_stored(name: str, arrays: dict[str, NDArray[Any]]) -> bool:
+    return name in arrays or any(key.startswith(f"{name}/") for key in arrays)
+
+
+def _has_default(field: "dataclasses.Field[Any]") -> bool:
+    return field.default is not dataclasses.MISSING or field.default_factory is not dataclasses.MISSING
+
+
 def _build(name: str, kind: Any, arrays: dict[str, NDArray[Any]]) -> Any:
     if type(None) in get_args(kind):
-        return _build(name, get_args(kind)[0], arrays) if any(key.startswith(f"{name}/") for key in arrays) else None
+        return _build(name, get_args(kind)[0], arrays) if _is_stored(name, arrays) else None
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
         hints = get_type_hints(kind)
-        return kind(*(_build(f"{name}/{field.name}", hints[field.name], arrays) for field in dataclasses.fields(kind)))
+        # A field that was added with a default is not in older files.
+        fields = [
+            f.name for f in dataclasses.fields(kind) if _is_stored(f"{name}/{f.name}", arrays) or not _has_default(f)
+        ]
+        return kind(**{field: _build(f"{name}/{field}", hints[field], arrays) for field in fields})
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        return kind.model_validate_json(arrays[name].tobytes())
     if get_origin(kind) is dict:
         return {key: _build(f"{name}/{key}", get_args(kind)[1], arrays) for key in _build(name, list, arrays)}
     if kind is csr_array:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, field_validator
 
 from litkg.errors import RunError
 from litkg.runs.folder import Run
+from litkg.search.gains import TopicGain
 from litkg.versions import CONTEXT
 
 
@@ -48,6 +49,7 @@ class Latency(Times):
 class Context(BaseModel):
     format: int = CONTEXT.version
     ingest: Ingest | None = None
+    topic_gains: list[TopicGain] = []
     refused: str | None = None
     latency_before: Latency | None = None
     latency_after: Latency | None = None

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Literal
+from typing import Any, Literal
 
 from litkg.runs.decided import link_settings, pair_verdicts
 from litkg.runs.folder import Manifest, open_run, run_ids
@@ -45,7 +45,7 @@ def plan_night(store: Store, settings: Settings, left_over: str | None) -> Night
     published_run(store, settings)  # says so if this machine lacks its folder
     history = read_history(store)
     whole = layers(history.publications)[0].run
-    facts = read_facts(store)
+    facts = read_facts(store, settings.model.learn_index_terms)
     situation = Situation(
         fingerprint=fingerprint(facts),
         papers=len(facts.papers),
@@ -91,9 +91,13 @@ def _still_fits(run: Manifest, situation: Situation, settings: Settings) -> bool
 
 def _same_options(run: Manifest, settings: Settings) -> bool:
     """An option that the run's release did not have yet is no change."""
-    then = run.settings["model"]
-    now = settings.model.model_dump(mode="json", exclude={"device"})
-    return all(then.get(name, value) == value for name, value in now.items())
+
+    def same(then: Any, now: Any) -> bool:
+        if not isinstance(now, dict):
+            return bool(then == now)
+        return all(same(then[name], value) for name, value in now.items() if name in then)
+
+    return same(run.settings["model"], settings.model.model_dump(mode="json", exclude={"device"}))
 
 
 def _outgrown(run: Manifest, papers: int, settings: Settings, now: datetime) -> str | None:

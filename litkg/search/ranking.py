@@ -10,7 +10,7 @@ from litkg.search.link_index import Array, LinkIndex, Way, spans
 from litkg.search.text_index import Found, terms_of
 
 # The weights were set on authors' keywords that had been hidden, in Chinese and English corpora.
-_OWN, _NARROWER, _PREDICTED, _WORDS, _PHRASE, _SIMILAR = 2.5, 1.5, 1.3, 1.5, 1.0, 0.35
+_OWN, _NARROWER, _PREDICTED, _WORDS, _PHRASE, _SIMILAR = 3.5, 2.0, 1.3, 1.1, 0.9, 0.35
 _SEEDS, _SEED_KEYWORDS = 40, 40  # the best papers so far, and their commonest keywords
 _DEPTH = 500  # papers that the words put forward, beyond those that were asked for
 _MOST_NAMES = 5  # of a topic, to look for in the text
@@ -49,7 +49,7 @@ def _from_graph(links: LinkIndex, topic: Topic[int]) -> tuple[Array, Array, Arra
     same, narrower = links.edges_of(topic.synonyms), links.edges_of(topic.narrower)
     narrower = narrower[links.ways[narrower] <= Way.INDEXER]
     ways, strengths = links.ways[same], links.strengths[same]
-    by_way = [_OWN, -np.log1p(-strengths.clip(max=0.9)), _PREDICTED * np.sqrt(strengths)]
+    by_way = [_OWN, -np.log1p(-strengths.clip(max=0.98)), _PREDICTED * np.sqrt(strengths)]
     weights = np.select([ways <= Way.INDEXER, ways == Way.TOPIC, ways == Way.PREDICTED], by_way, 0)
     edges, weights = np.concatenate([same, narrower]), np.concatenate([weights, np.full(len(narrower), _NARROWER)])
     evidence, strongest = np.zeros(len(links.years)), np.full(len(links.years), -1)

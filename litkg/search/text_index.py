@@ -77,7 +77,7 @@ class TextIndex:
         return self._best(Query.disjunction_max_query([self._anywhere(terms) for terms in phrases], 0.2), years, depth)
 
     def places(self, terms: Sequence[str], rows: Sequence[int]) -> dict[int, list[str]]:
-        """For each of some papers, the fields that hold the terms in a row, and "words" if it has all of them at all."""
+        """For each of some papers, the fields that hold the terms in a row, and "words" if it has each one."""
         every_word = Query.boolean_query([(Occur.Must, self._anywhere([term])) for term in dict.fromkeys(terms)])
         tests = {field: self._phrase(field, terms) for field in WEIGHTS} | {"words": every_word}
         # Each test that a paper passes adds a bit to its score.

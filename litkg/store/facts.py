@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+from typing import Literal
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from litkg.facts import COLUMNS, Facts
+from litkg.facts import COLUMNS, LEAST_PAPERS, Facts
 from litkg.store.graph import Store
 from litkg.store.schema import Edge
 
@@ -15,7 +16,8 @@ _NODES = {"papers": "Paper", "keywords": "Keyword", "institutions": "Institution
 _EDGES = {name: name.upper() for name in COLUMNS if name not in _NODES}
 
 
-def read_facts(store: Store) -> Facts:
+def read_facts(store: Store, learn_index_terms: bool | Literal["auto"] = False) -> Facts:
+    """`learn_index_terms` makes the indexers' terms count as the authors'; "auto" where there is little else."""
     tables = store.backend.read_tables(
         {label: COLUMNS[name][1:] for name, label in _NODES.items()},
         {kind: COLUMNS[name][2:] for name, kind in _EDGES.items()},
@@ -28,6 +30,12 @@ def read_facts(store: Store) -> Facts:
     tables["Keyword"] = _among(tables["Keyword"], "id", tables["HAS_KEYWORD"]["end"])
     frames = {name: _frame(tables[label], COLUMNS[name], keys=1) for name, label in _NODES.items()}
     frames |= {name: _frame(tables[kind], COLUMNS[name], keys=2) for name, kind in _EDGES.items()}
+    edges = frames["has_keyword"]
+    indexed = edges["source"] == "indexer"
+    if learn_index_terms == "auto":
+        learn_index_terms = edges["paper"][~indexed].nunique() < LEAST_PAPERS <= edges["paper"].nunique()
+    if learn_index_terms:
+        frames["has_keyword"] = edges.assign(source=edges["source"].mask(indexed, "author"))
     return Facts(**frames, thesaurus=store.state("thesaurus") or {})
 
 

@@ -8,7 +8,7 @@ from litkg.arrays import Hashes, Ints, pair_keys
 _MOST_WAITING = 40_000_000
 
 
-class Tally:
+class DocumentFrequency:
     def __init__(self, most: int) -> None:
         self._most = most
         self._hashes, self._counts = np.zeros(0, np.uint64), np.zeros(0, np.int64)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from litkg.arrays import Floats, Hashes, Ints, Lookup, blocks, sparse, stacked, unit_rows, with_values
-from litkg.text.document_frequency import Tally
+from litkg.text.document_frequency import DocumentFrequency
 from litkg.text.segmentation import Gap, Text
 
 MOST_TERMS = 1 << 17
@@ -41,7 +41,7 @@ class Terms:
     @classmethod
     def of(cls, text: Text) -> "Terms":
         """The commonest terms of those in two passages or more."""
-        tally = Tally(MOST_TERMS)
+        tally = DocumentFrequency(MOST_TERMS)
         for passages in blocks(np.arange(len(text)), _PASSAGES_AT_ONCE):
             tally.add(*_occurrences(text.take(passages)))
         hashes, counts = tally.repeated()

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import tensor
 
-from litkg.model.nn.jmoi.evaluation import (
+from benchmarks.papers.jmoi_evaluation import (
     best_threshold,
     classification_figures,
     corrupted,
@@ -18,7 +18,7 @@ from litkg.model.nn.jmoi.evaluation import (
 )
 from litkg.model.nn.jmoi.graph import Kind, TwoViews
 from litkg.model.nn.jmoi.network import ConceptSpace, Jmoi, node_table
-from litkg.model.nn.jmoi.training import Plan, Term, train
+from litkg.model.nn.jmoi.training import Term, TrainingPlan, train
 
 # Instance i is in concept i % 6, and knows the others of that concept. Concepts 0-2 are under 6, and 3-5 under 7.
 KNOWN = TwoViews(
@@ -38,7 +38,7 @@ def trained(steps, **ablations):
     torch.manual_seed(0)
     model = Jmoi(node_table(60, 16, sparse=True), ConceptSpace(8, 16, 8, length=3.0, **ablations), relations=(1, 1))
     graph = replace(KNOWN, triples=KNOWN.triples | {Kind.INSTANCE_OF: KNOWN.triples[Kind.INSTANCE_OF][:48]})
-    train(model, graph, Plan({kind: Term(3.0, 200, 60, 60) for kind in Kind}, steps, 0.3, 0.5, 0.05))
+    train(model, graph, TrainingPlan({kind: Term(3.0, 200, 60, 60) for kind in Kind}, steps, 0.3, 0.5, 0.05))
     return model
 
 

@@ -15,7 +15,7 @@ from litkg.arrays import sparse
 from litkg.model.nn.jmoi import equations
 from litkg.model.nn.jmoi.graph import Kind, TwoViews, lineage_of
 from litkg.model.nn.jmoi.network import ConceptSpace, Jmoi, node_table
-from litkg.model.nn.jmoi.training import Objective, Plan, Term
+from litkg.model.nn.jmoi.training import Objective, Term, TrainingPlan
 
 # Instances 0 and 1 are in concept 0, which is under 1, which is under 2. Concept 3 stands apart.
 GRAPH = TwoViews(
@@ -104,7 +104,7 @@ def test_8_and_9_in_prediction():
 @pytest.mark.parametrize(("share", "concepts"), [(0.0, {0}), (0.5, {0, 1, 2})])
 def test_8_in_training(share, concepts):
     torch.manual_seed(0)
-    objective = Objective(GRAPH, Plan({Kind.INSTANCE_OF: Term(1, 3, 0, 4)}, 1, 0, 0, 0, entailed_share=share))
+    objective = Objective(GRAPH, TrainingPlan({Kind.INSTANCE_OF: Term(1, 3, 0, 4)}, 1, 0, 0, 0, entailed_share=share))
     drawn = torch.cat([objective.positives(Kind.INSTANCE_OF) for _ in range(50)])
     assert set(drawn[drawn[:, 0] == 0, 2].tolist()) == concepts
     assert set(drawn[drawn[:, 0] == 2, 2].tolist()) == {3}
@@ -160,5 +160,5 @@ def test_14_weighs_the_losses_and_no_true_triple_is_a_negative(transitive):
                 hinges = [max(0, own - cost_by_the_paper(model, kind, *other)) for other in side if other not in true]
                 expected += term.weight * np.mean(hinges) / 2 / len(stated)
     # A share this small draws no entailed positive, but keeps entailed triples from the negatives.
-    plan = Plan(terms, 1, 0, 0, 0, adversarial=0.0, entailed_share=1e-12 * transitive)
+    plan = TrainingPlan(terms, 1, 0, 0, 0, adversarial=0.0, entailed_share=1e-12 * transitive)
     assert Objective(GRAPH, plan)(model).item() == pytest.approx(expected, abs=2e-3)

@@ -12,11 +12,11 @@ from litkg.export.corpus import corpus_of
 from litkg.model.keywords import scorer
 from litkg.model.keywords.calibration import Calibration, chances
 from litkg.model.keywords.evaluation import Ranking
-from litkg.model.keywords.fitting import Fitting
-from litkg.model.keywords.graph_model import choose_device
+from litkg.model.keywords.gnn.network import choose_device
 from litkg.model.keywords.measuring import measure
 from litkg.model.keywords.model import KeywordModel
-from litkg.model.nn.adam import Adam
+from litkg.model.keywords.trainer import fitted_trainer
+from litkg.model.nn.optimisers import Adam
 from litkg.text.spelling import keyword_key
 from tests.model.papers import SMALL, corpus_from, example_rows, facts_of, id_of, paper_id
 
@@ -24,8 +24,8 @@ ROWS = example_rows()
 
 
 def fit(corpus, options=SMALL):
-    fitting = Fitting(corpus, options)
-    return fitting.final(fitting.judge(options.ranker))
+    trainer = fitted_trainer(corpus, options)
+    return trainer.final(trainer.fit_ranker(options.ranker))
 
 
 def predict(model, rows, top=10, language="en"):
@@ -147,17 +147,17 @@ def test_text_with_no_known_word_still_gets_a_table(model):
 
 @pytest.mark.parametrize("decoder", ["cos-distmult", "distmult"])
 def test_the_graph_model_alone_learns_and_proposes_only_known_keywords(decoder):
-    fitting = Fitting(corpus_from(ROWS), SMALL.model_copy(update={"decoder": decoder}))
-    judge = fitting.judge(with_ranker=False)
-    quality = {(row.system, row.case): row.mrr for row in measure(fitting, judge).figures.quality}
+    trainer = fitted_trainer(corpus_from(ROWS), SMALL.model_copy(update={"decoder": decoder}))
+    ranker = trainer.fit_ranker(with_ranker=False)
+    quality = {(row.system, row.case): row.mrr for row in measure(trainer, ranker).figures.quality}
     assert quality["litkg", "new"] == quality["graph model", "new"] > quality["popularity", "new"] + 0.3
-    assert predict(fitting.final(judge), ROWS[:9])["known"].all()
+    assert predict(trainer.final(ranker), ROWS[:9])["known"].all()
 
 
 def test_mixed_precision_learns_as_well(monkeypatch):
-    exact = Fitting(corpus_from(ROWS), SMALL).graph.curve[0]
-    monkeypatch.setattr("litkg.model.keywords.graph_steps.mixed_precision", lambda _: True)
-    mixed = Fitting(corpus_from(ROWS), SMALL).graph.curve[0]
+    exact = fitted_trainer(corpus_from(ROWS), SMALL).graph.curve[0]
+    monkeypatch.setattr("litkg.model.keywords.gnn.steps.mixed_precision", lambda _: True)
+    mixed = fitted_trainer(corpus_from(ROWS), SMALL).graph.curve[0]
     assert mixed.loss != exact.loss
     assert mixed.loss == pytest.approx(exact.loss, rel=0.02)
 
@@ -170,10 +170,10 @@ def test_cuda_scores_as_the_processor_does(model):
 
 def test_too_little_to_learn_from():
     with pytest.raises(TooLittleData, match="at least 100"):
-        Fitting(corpus_from(ROWS[:50]), SMALL)
+        fitted_trainer(corpus_from(ROWS[:50]), SMALL)
     unrelated = [{"title": f"the paper n{n}", "keywords": [f"a{n}", f"b{n}"]} for n in range(300)]
     with pytest.raises(TooLittleData, match="hardly any keyword"):
-        Fitting(corpus_from(unrelated), SMALL).judge(True)
+        fitted_trainer(corpus_from(unrelated), SMALL).fit_ranker(True)
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a CUDA device")

@@ -4,10 +4,9 @@ import numpy as np
 
 from litkg.arrays import entries, entry_rows
 from litkg.model.data.split import Holdout
-from litkg.model.keywords.fitting import Fitting
-from litkg.model.keywords.graph_model import GraphModel
-from litkg.model.keywords.graph_steps import Stepper
+from litkg.model.keywords.gnn.sampling import Sampler
 from litkg.model.keywords.measuring import measure
+from litkg.model.keywords.trainer import fitted_trainer
 from tests.model.papers import SMALL, corpus_from, example_rows, id_of, paper_id
 
 
@@ -23,8 +22,8 @@ def test_with_keywords_dealt_at_random_the_figures_fall_to_popularity():
         {"title": f"n{n} " + " ".join(some(5)), "abstract": ", ".join(some(12)), "keywords": some(4)}
         for n in range(3000)
     ]
-    fitting = Fitting(corpus_from(rows), SMALL)
-    quality = {(row.system, row.case): row.mrr for row in measure(fitting, fitting.judge(True)).figures.quality}
+    trainer = fitted_trainer(corpus_from(rows), SMALL)
+    quality = {(row.system, row.case): row.mrr for row in measure(trainer, trainer.fit_ranker(True)).figures.quality}
     for case in ("warm", "new"):
         assert abs(quality["litkg", case] - quality["popularity", case]) < 0.04
         assert quality["graph model", case] < quality["popularity", case] + 0.02
@@ -32,8 +31,8 @@ def test_with_keywords_dealt_at_random_the_figures_fall_to_popularity():
 
 def test_other_test_answers_leave_every_probability_as_it_was():
     def chances(rows):
-        fitting = Fitting(corpus_from(rows), SMALL)
-        return fitting.holdout.answers_of("test"), fitting.judge(True).chances(fitting.examples("test"))
+        trainer = fitted_trainer(corpus_from(rows), SMALL)
+        return trainer.holdout.answers_of("test"), trainer.fit_ranker(True).chances(trainer.examples("test"))
 
     rows = example_rows()
     answers, before = chances(rows)
@@ -70,12 +69,12 @@ def test_the_split_stays_as_the_graph_grows():
 
 
 def test_a_target_edge_carries_no_message_in_either_direction():
-    fitting = Fitting(corpus_from(example_rows()), SMALL)
-    rows = np.flatnonzero(np.diff(fitting.inputs.links["keyword"].indptr))[:40]
-    batch = Stepper(GraphModel(1, 8, "distmult"), fitting.papers.index, fitting.inputs, seed=0).batch(rows)
+    trainer = fitted_trainer(corpus_from(example_rows()), SMALL)
+    rows = np.flatnonzero(np.diff(trainer.inputs.links["keyword"].indptr))[:40]
+    batch = Sampler(trainer.papers.index, trainer.inputs, SMALL.graph, seed=0).batch(rows)
     papers, keywords = entry_rows(batch.targets), batch.targets.indices
     assert len(papers) > 20 and batch.visible.nnz > 10
     assert not entries(batch.visible, papers, keywords).any()
     assert not entries(batch.senders, keywords, rows[papers]).any()
-    others = np.delete(fitting.inputs.links["keyword"].toarray(), rows, axis=0)
+    others = np.delete(trainer.inputs.links["keyword"].toarray(), rows, axis=0)
     assert batch.degrees.tolist() == others.sum(axis=0)[batch.keywords].tolist()

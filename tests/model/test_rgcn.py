@@ -7,9 +7,9 @@ import torch
 from scipy.sparse import csr_array
 from torch.testing import assert_close
 
+from benchmarks.triples.layer import BAGS_PER_BLOCK, DiagonalRgcnLayer, MessageGraph
 from litkg.arrays import sparse
 from litkg.model.nn.rgcn import Adjacency, RGCNLayer
-from litkg.model.triples.layer import BAGS_PER_BLOCK, DiagonalRgcnLayer, MessageGraph
 
 os.environ.setdefault("DGLBACKEND", "pytorch")
 import dgl

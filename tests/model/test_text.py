@@ -120,7 +120,7 @@ def test_tf_idf_by_hand():
 @seeded
 @given(st.lists(st.lists(st.integers(1, 8), max_size=6), max_size=8))
 def test_a_tally_counts_rows(rows):
-    counter = tally.Tally(100)
+    counter = tally.DocumentFrequency(100)
     for row in rows:
         counter.add(np.zeros(len(row), int), np.array(row, np.uint64))
     expected = Counter(value for row in rows for value in set(row))
@@ -129,7 +129,7 @@ def test_a_tally_counts_rows(rows):
 
 def test_a_tally_keeps_repeated_counts_when_it_merges(monkeypatch):
     monkeypatch.setattr(tally, "_MOST_WAITING", 3)
-    counter = tally.Tally(10)
+    counter = tally.DocumentFrequency(10)
     for _ in range(7):
         counter.add(np.zeros(2, int), np.array([5, 9], np.uint64))
     assert [part.tolist() for part in counter.repeated()] == [[5, 9], [7, 7]]

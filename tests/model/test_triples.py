@@ -7,8 +7,9 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
-from litkg.model.triples.ranking import Answers, tail_ranks, with_inverses
-from litkg.model.triples.training import TripleModel, TripleOptions, train
+from benchmarks.triples.ranking import tail_ranks, with_inverses
+from benchmarks.triples.training import TripleModel, TripleOptions, train
+from litkg.model.nn.jmoi.answers import Answers
 
 NODES, RELATIONS = 120, 3
 SMALL = TripleOptions(width=48, epochs=10, batch=256, cubic_penalty=0.005, bfloat16=False)

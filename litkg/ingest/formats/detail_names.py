@@ -25,7 +25,8 @@ _HEADERS = {
     "editors": "editors, editor, book editors, 编者",
     "advisors": "advisors, advisor, tertiary author, 导师",
     "degree": "degree, type of work, 学位",
-    "venue_abbreviation": "venue abbreviation, journal abbreviation, abbreviated source title, journal ISO abbreviation",
+    "venue_abbreviation": "venue abbreviation, journal abbreviation, abbreviated source title, "
+    "journal ISO abbreviation",
     "conference": "conference, conference name, conference title, tertiary title, 会议名称",
     "series": "series, book series title",
     "edition": "edition, 版次",

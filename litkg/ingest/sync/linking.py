@@ -7,7 +7,7 @@ from litkg.ingest.cleaning.affiliations import institution_key, institution_kind
 from litkg.ingest.cleaning.classes import concept_chain
 from litkg.ingest.rules.stored import Rules
 from litkg.ingest.sync.entries import Fields
-from litkg.ingest.sync.provenance import Claim, Decision, Ledger, Link
+from litkg.ingest.sync.provenance import Decision, Ledger, Link, PropertyVote
 from litkg.text.spelling import keyword_id, keyword_key, make_id
 
 _CACHED = 1 << 17
@@ -106,7 +106,7 @@ class Linker:
         """Whether the rules have merged this node into another, or dropped it."""
         return node in self._renamed and (self._renamed[node] or [""])[0] != node
 
-    def _claim(self, node: str, values: dict[str, str]) -> Claim | None:
+    def _claim(self, node: str, values: dict[str, str]) -> PropertyVote | None:
         if node not in self._renamed:
             return node, values
         if not (renamed := self._renamed[node]):

@@ -13,7 +13,7 @@ from litkg.ingest.sync.entries import to_json
 from litkg.store.backend import Row
 
 # What a link says of a node: its id, and values for its properties.
-Claim = tuple[str, dict[str, str]]
+PropertyVote = tuple[str, dict[str, str]]
 
 
 class Link(NamedTuple):
@@ -22,7 +22,7 @@ class Link(NamedTuple):
     edge: str
     source: str | None  # the property of HAS_KEYWORD and INSTANCE_OF
     origin: str  # what the record named, before any thesaurus or alias
-    claims: Sequence[Claim]  # of the other node, and then of its parents
+    claims: Sequence[PropertyVote]  # of the other node, and then of its parents
 
     @property
     def target(self) -> str:

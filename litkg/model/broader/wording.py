@@ -56,5 +56,5 @@ def named_inside(meanings: Meanings) -> pd.DataFrame:
         "plain": (size <= np.where(han, 2, 1)) & (names.pieces.capitals[names.atoms[found.starts]] < 2),
     }
     # 增强现实技术 is only another name of 增强现实, which is no kind of 技术.
-    table = pd.DataFrame(links)[sound & ~(links["plain"] & (links["narrower"] != keywords))]
+    table: pd.DataFrame = pd.DataFrame(links)[sound & ~(links["plain"] & (links["narrower"] != keywords))]
     return table[table["narrower"] != table["broader"]].sort_values("kind").drop_duplicates(["narrower", "broader"])

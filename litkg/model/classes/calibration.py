@@ -1,6 +1,6 @@
 """From a paper's shares of classes to the chance that it is in each."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 
 from litkg.arrays import Flags, Floats, Ints, entries, entry_rows, places, row_lengths, sparse
 
-_NEWTON_STEPS, _RIDGE, _OFFSET_RIDGE = 20, 1.0, 2.0
+_RIDGE, _OFFSET_RIDGE = 1.0, 2.0
 _BINS = 10
 
 
@@ -66,23 +66,20 @@ class Calibration:
 
     @classmethod
     def fit(cls, guesses: Guesses, right: Flags) -> "Calibration":
-        """Newton's steps on weights and offsets in turn. With few papers, ridges keep a chance near its share."""
-        inputs, classes = guesses.inputs, guesses.lineage.shape[0]
-        identity = np.eye(inputs.shape[1])
-        fitted = cls(np.zeros(inputs.shape[1]), np.zeros(classes))
-        for _ in range(_NEWTON_STEPS):
-            claimed = fitted(guesses)
-            slope = inputs.T @ (claimed - right) + _RIDGE * (fitted.weights - identity[0])
-            curvature = (inputs.T * claimed * (1 - claimed)) @ inputs + _RIDGE * identity
-            fitted = replace(fitted, weights=fitted.weights - np.linalg.solve(curvature, slope))
-            claimed = fitted(guesses)
-            slopes, curvatures = (
-                np.bincount(guesses.classes, each * guesses.leading, classes)
-                for each in (claimed - right, claimed * (1 - claimed))
-            )
-            step = (slopes + _OFFSET_RIDGE * fitted.offsets) / (curvatures + _OFFSET_RIDGE)
-            fitted = replace(fitted, offsets=fitted.offsets - step.clip(-1, 1))
-        return fitted
+        """With few papers, ridges keep a chance near its share."""
+        from scipy.optimize import minimize
+
+        inputs, size, classes = guesses.inputs, guesses.inputs.shape[1], guesses.lineage.shape[0]
+        ridges, usual = np.repeat([_RIDGE, _OFFSET_RIDGE], [size, classes]), np.eye(1, size + classes)[0]
+
+        def loss(values: Floats) -> tuple[float, Floats]:
+            odds, away = inputs @ values[:size] + guesses.leading * values[size:][guesses.classes], values - usual
+            errors = expit(odds) - right
+            slope = np.concatenate([errors @ inputs, np.bincount(guesses.classes, errors * guesses.leading, classes)])
+            return (np.logaddexp(0, odds) - odds * right).sum() + ridges @ away**2 / 2, slope + ridges * away
+
+        best = minimize(loss, usual, jac=True, method="L-BFGS-B", options={"ftol": 1e-7}).x
+        return cls(best[:size], best[size:])
 
 
 def calibration_error(claimed: Floats, right: Flags) -> float:

@@ -18,8 +18,8 @@ from litkg.model.classes.scorer import PAPERS_AT_ONCE, ClassScorer
 from litkg.model.data.corpus import Corpus
 from litkg.model.metrics.figures import ClassQuality
 from litkg.model.packing import pack, unpack
+from litkg.versions import MODEL
 
-FORMAT = 1
 SURE = 0.7
 _DESCRIPTION, _ARRAYS = "classes.json", "classes.safetensors"
 
@@ -79,7 +79,7 @@ class ClassModel:
     def save(self, folder: Path) -> None:
         """Write two files into a folder that exists."""
         pack(_Weights(self.scorer, self.calibration), folder / _ARRAYS)
-        description = _Description(format=FORMAT, figures=self.figures)
+        description = _Description(format=MODEL.version, figures=self.figures)
         (folder / _DESCRIPTION).write_text(description.model_dump_json(), encoding="utf-8")
 
     @staticmethod
@@ -90,8 +90,7 @@ class ClassModel:
     def load(cls, folder: Path) -> "ClassModel":
         try:
             text = (folder / _DESCRIPTION).read_bytes()
-            if (found := _Stamp.model_validate_json(text).format) > FORMAT:
-                raise RunError(f"the class model in {folder} has format {found}, and this litkg reads up to {FORMAT}")
+            MODEL.check(_Stamp.model_validate_json(text).format, f"the class model in {folder}")
             description, weights = _Description.model_validate_json(text), unpack(_Weights, folder / _ARRAYS)
         except (OSError, KeyError, ValueError, SafetensorError) as error:
             raise RunError(f"the class model in {folder} is missing or damaged") from error

@@ -14,17 +14,16 @@ from litkg.model.classes.subset import TypedSubset, memberships, split_typed
 from litkg.model.data.corpus import Corpus
 from litkg.model.nn.jmoi.graph import Kind
 from litkg.model.nn.jmoi.network import ConceptSpace, Jmoi
-from litkg.model.nn.jmoi.training import Plan, Term, train
-from litkg.model.options import ModelOptions
+from litkg.model.nn.jmoi.training import Term, TrainingPlan, train
+from litkg.model.options import ClassOptions, ModelOptions
 
-_WIDTH = 64  # of instances; no wider one was better on papers
 _CONCEPT_LENGTH = 7.0  # concepts start far apart, or attention is slow to tell them apart
 _TERMS = {
     Kind.INSTANCE_OF: Term(margin=6.0, batch=256, other_heads=0, other_tails=2048),
     Kind.SUBCLASS_OF: Term(margin=1.0, batch=32, other_heads=16, other_tails=16, weight=0.1),
     Kind.INSTANCE_RELATION: Term(margin=2.0, batch=16, other_heads=8, other_tails=8, weight=0.1),
 }
-_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 4, 100, 400
+_FEWEST_STEPS = 100
 _FOLDS = 5
 
 
@@ -35,7 +34,7 @@ def train_class_model(corpus: Corpus, options: ModelOptions) -> ClassModel:
     subset = TypedSubset.of(bags, trained)
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(options.seed)
-        vectors, space = _train_jmoi(subset)
+        vectors, space = _train_jmoi(subset, options.classes)
     scorer = ClassScorer(subset.features, vectors, space, Voters.of(bags, trained, subset.labels), subset.classes)
     jmoi, votes, similar = zip(
         *((each.jmoi, each.votes, each.similar) for each in scorer.scores(bags, held)), strict=True
@@ -52,17 +51,20 @@ def train_class_model(corpus: Corpus, options: ModelOptions) -> ClassModel:
     return ClassModel(scorer, Calibration.fit(guesses, right), figures)
 
 
-def _train_jmoi(subset: TypedSubset) -> tuple[Floats, dict[str, Floats]]:
+def _train_jmoi(subset: TypedSubset, options: ClassOptions) -> tuple[Floats, dict[str, Floats]]:
     graph = subset.graph
-    steps = _EPOCHS * len(graph.triples[Kind.INSTANCE_OF]) // _TERMS[Kind.INSTANCE_OF].batch
-    plan = Plan(
+    steps = options.epochs * len(graph.triples[Kind.INSTANCE_OF]) // _TERMS[Kind.INSTANCE_OF].batch
+    plan = TrainingPlan(
         _TERMS,
-        steps=min(max(steps, _FEWEST_STEPS), _MOST_STEPS),
-        learning_rate=0.1,
-        instance_learning_rate=0.04,
-        attention_learning_rate=0.01,
+        steps=min(max(steps, _FEWEST_STEPS), options.most_steps),
+        learning_rate=options.concept_rate,
+        instance_learning_rate=options.instance_rate,
+        attention_learning_rate=options.attention_rate,
     )
-    vectors, space = BagVectors(subset.bags, _WIDTH), ConceptSpace(graph.concepts, _WIDTH, length=_CONCEPT_LENGTH)
+    vectors, space = (
+        BagVectors(subset.bags, options.width),
+        ConceptSpace(graph.concepts, options.width, length=_CONCEPT_LENGTH),
+    )
     train(Jmoi(vectors, space, relations=(2, 0)), graph, plan)
     return vectors.features.weight.detach().numpy(), {name: each.numpy() for name, each in space.state_dict().items()}
 

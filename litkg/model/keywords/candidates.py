@@ -27,18 +27,17 @@ from litkg.arrays import (
     sparse,
     strongest,
 )
-from litkg.model.keywords.block import Block
-from litkg.model.keywords.graph_scores import GraphScores
+from litkg.model.keywords.batch import PaperBatch
+from litkg.model.keywords.gnn.scoring import GraphScores
 from litkg.model.keywords.phrase_model import PhraseModel
 from litkg.model.keywords.respelling import WHOLE, signatures
 from litkg.model.keywords.spans import PhraseCounts
 from litkg.model.keywords.vocabulary import DICTIONARY_WORD
+from litkg.model.options import CandidateOptions
 from litkg.text.spelling import keyword_id, keyword_key
 
 Columns = dict[str, NDArray[Any]]
-
-# How many candidates each source may put forward for one paper.
-_MENTIONED, _PHRASES, _FROM_GRAPH_MODEL, _FROM_NEIGHBOURS, _FROM_PATHS = 80, 30, 25, 25, 20
+Learnt = dict[str, NDArray[Any]]  # arrays by name, which are stored with the model
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Wording:
     scores: Floats
 
     @classmethod
-    def of(cls, block: Block, model: PhraseModel, counts: PhraseCounts) -> "Wording":
+    def of(cls, block: PaperBatch, model: PhraseModel, counts: PhraseCounts) -> "Wording":
         papers_with = counts(block.spans.hashes)
         parts = model.parts(block.spans, papers_with)
         return cls(papers_with, parts, np.sum(list(parts.values()), axis=0))
@@ -59,14 +58,22 @@ class Wording:
 class Candidates:
     """Pairs of a paper and a known keyword or a phrase. Every array has an entry per pair."""
 
-    def __init__(self, block: Block, wording: Wording, graph: GraphScores | None) -> None:
+    def __init__(
+        self,
+        block: PaperBatch,
+        wording: Wording,
+        graph: GraphScores | None,
+        learnt: dict[str, Learnt],
+        quotas: CandidateOptions,
+    ) -> None:
+        self.learnt, self._quotas = learnt, quotas
         self.block, self.index, self.spans, self.wording, self.graph = block, block.index, block.spans, wording, graph
         spans, firsts = self.spans, self.spans.firsts
         papers, meanings, scores = spans.papers[firsts], spans.meanings[firsts], spans.best(wording.scores)
         known = meanings >= 0
         place = places(2 * papers + known, scores + 10 * (meanings == DICTIONARY_WORD))
-        phrases = np.flatnonzero(~known & (place < _PHRASES))
-        mentioned = np.flatnonzero(known & (place < _MENTIONED))
+        phrases = np.flatnonzero(~known & (place < quotas.phrases))
+        mentioned = np.flatnonzero(known & (place < quotas.mentioned))
         shape = (len(block), len(self.index.keywords))
         pairs = sparse(papers[mentioned], meanings[mentioned], shape) + self._unmentioned()
         groups = sparse(papers[known], meanings[known], shape, np.flatnonzero(known) + 1.0)
@@ -94,10 +101,10 @@ class Candidates:
         taken = csr_array(block.mentions.count + block.links["keyword"])
         paths = csr_array(block.paths["keyword"] + 2 * block.paths["author"] + 0.5 * block.paths["institution"])
         found = empty(*taken.shape)
-        for source, count in ((block.votes, _FROM_NEIGHBOURS), (paths, _FROM_PATHS)):
+        for source, count in ((block.votes, self._quotas.similar_papers), (paths, self._quotas.paths)):
             found = found + strongest(csr_array(source - source.multiply(taken > 0)), count)
         if self.graph:
-            found = found + sparse(*self.graph.best_unmentioned(_FROM_GRAPH_MODEL), taken.shape)
+            found = found + sparse(*self.graph.best_unmentioned(self._quotas.graph_model), taken.shape)
         return found
 
     def _already_had(self, papers: Ints, names: Hashes) -> Flags:

@@ -88,6 +88,12 @@ _REASONS = (
     _shared("shared_institutions", "on other papers of this institution", "同一机构的其他论文用过"),
     _shared("shared_classes", "on other papers of this class", "同一分类的其他论文用过"),
     Reason(
+        ("index_terms",),
+        lambda e: e["index_terms.share"] > 0 if "index_terms.share" in e.names else np.zeros(len(e.table), bool),
+        "on other papers with the same index terms",
+        "标引词相同的其他论文用过",
+    ),
+    Reason(
         ("popularity",),
         lambda e: e["popularity.papers"] > 1,
         "a keyword of {0} papers",

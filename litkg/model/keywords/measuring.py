@@ -8,9 +8,9 @@ import pandas as pd
 from litkg.model.classes.quality import neighbour_vote_quality
 from litkg.model.keywords import baselines
 from litkg.model.keywords.evaluation import CASES, Ranking, calibration_bins, thresholds
-from litkg.model.keywords.fitting import Fitting, Judge
 from litkg.model.keywords.ranker import raw_scores
 from litkg.model.keywords.ranker.examples import Examples
+from litkg.model.keywords.trainer import CalibratedRanker, KeywordTrainer
 from litkg.model.metrics.figures import Figures
 
 logger = logging.getLogger(__name__)
@@ -22,29 +22,29 @@ class Measurement:
     ranks: pd.DataFrame  # a row per test edge, for the quality gate
 
 
-def _ranking(examples: Examples, judge: Judge | None) -> Ranking:
-    scores = raw_scores(judge.ranker if judge else None, examples.evidence)
+def _ranking(examples: Examples, ranker: CalibratedRanker | None) -> Ranking:
+    scores = raw_scores(ranker.ranker if ranker else None, examples.evidence)
     return Ranking(examples.papers, examples.keys, scores, examples.evidence["popularity.papers"] > 0)
 
 
-def measure(fitting: Fitting, judge: Judge, thorough: bool = False) -> Measurement:
+def measure(trainer: KeywordTrainer, ranker: CalibratedRanker, thorough: bool = False) -> Measurement:
     """`thorough` adds the comparisons that each need a model of their own."""
-    answers, papers = fitting.holdout.answers_of("test"), fitting.holdout.papers_of("test")
-    examples = fitting.examples("test")
+    answers, papers = trainer.holdout.answers_of("test"), trainer.holdout.papers_of("test")
+    examples = trainer.examples("test")
     systems = {
-        "litkg": _ranking(examples, judge),
-        "popularity": baselines.popularity(fitting, papers),
-        "string matching": baselines.string_matching(fitting, papers),
+        "litkg": _ranking(examples, ranker),
+        "popularity": baselines.popularity(trainer, papers),
+        "string matching": baselines.string_matching(trainer, papers),
         "graph model": _ranking(examples, None),
     }
-    classes = list(fitting.classes.figures) if fitting.classes else []
+    classes = list(trainer.classes.figures) if trainer.classes else []
     if thorough:
         logger.info("training the comparisons")
-        systems["structure only"] = baselines.structure_only(fitting, papers)
-        without = fitting.judge(with_ranker=True, with_graph=False)
-        systems["without graph model"] = _ranking(fitting.examples("test", with_graph=False), without)
-        classes += [neighbour_vote_quality(fitting.holdout.visible)] if classes else []
-    chances = judge.chances(examples)
+        systems["structure only"] = baselines.structure_only(trainer, papers)
+        without = trainer.fit_ranker(with_ranker=True, with_graph=False)
+        systems["without graph model"] = _ranking(trainer.examples("test", with_graph=False), without)
+        classes += [neighbour_vote_quality(trainer.holdout.visible)] if classes else []
+    chances = ranker.chances(examples)
     outcomes = [
         (case, chances[rows], examples.right[rows])
         for case, rows in zip(CASES, (examples.has_keywords, ~examples.has_keywords), strict=True)
@@ -53,9 +53,9 @@ def measure(fitting: Fitting, judge: Judge, thorough: bool = False) -> Measureme
         quality=[row for system, ranking in systems.items() for row in ranking.quality(system, answers)],
         thresholds=[row for outcome in outcomes for row in thresholds(*outcome)],
         calibration=[row for outcome in outcomes for row in calibration_bins(*outcome)],
-        curve=fitting.graph.curve,
+        curve=trainer.graph.curve,
         classes=classes,
-        classes_skipped=fitting.classes_skipped,
+        classes_skipped=trainer.classes_skipped,
     )
     ranks = answers[["paper_id", "keyword_id", "case"]].assign(
         known=answers["keyword"] >= 0,

@@ -13,20 +13,20 @@ from litkg.arrays import Floats, Ints, descending_order, places, row_lengths
 from litkg.errors import RunError
 from litkg.model.classes.model import ClassModel
 from litkg.model.data.corpus import Corpus
-from litkg.model.keywords.block import Papers
+from litkg.model.keywords.batch import IndexedCorpus
 from litkg.model.keywords.calibration import Calibration
 from litkg.model.keywords.candidates import Candidates
 from litkg.model.keywords.evidence import Evidence
 from litkg.model.keywords.explain import explain
-from litkg.model.keywords.graph_model import choose_device
-from litkg.model.keywords.graph_scores import GraphScorer
+from litkg.model.keywords.generator import CandidateGenerator, FeatureState
+from litkg.model.keywords.gnn.network import choose_device
+from litkg.model.keywords.gnn.scoring import GraphScorer
 from litkg.model.keywords.ranker import Ranker, raw_scores
-from litkg.model.keywords.scorer import Candidacy, Scorer
 from litkg.model.options import Device
 from litkg.model.packing import pack, unpack
 from litkg.text.tfidf import Terms
+from litkg.versions import MODEL
 
-FORMAT = 1
 COLUMNS = {
     "paper_id": "str",
     "keyword_id": "str",
@@ -44,7 +44,7 @@ class _Stamp(BaseModel):
 @dataclass(frozen=True)
 class Weights:
     terms: Terms
-    scorer: Scorer
+    scorer: FeatureState
     ranker: Ranker | None  # None leaves the graph model alone
     calibration: Calibration
 
@@ -64,7 +64,7 @@ class KeywordModel:
         The corpus must have this model's terms. Its papers need not be those that the model learnt from.
         """
         scorer, ranker = self.weights.scorer, self.weights.ranker
-        papers = Papers.of(corpus, scorer.index, self.classes.class_scores(corpus) if self.classes else None)
+        papers = IndexedCorpus.of(corpus, scorer.index, self.classes.class_scores(corpus) if self.classes else None)
         has_keywords = row_lengths(corpus.has_keyword) > 0
 
         def table(candidates: Candidates) -> pd.DataFrame:
@@ -83,22 +83,22 @@ class KeywordModel:
             typed = zip(COLUMNS.items(), columns, strict=True)
             return pd.DataFrame({name: pd.Series(column, dtype=kind) for (name, kind), column in typed})
 
-        return pd.concat(Candidacy(scorer, self._graph, papers).map(table, np.arange(len(corpus))), ignore_index=True)
+        return pd.concat(
+            CandidateGenerator(scorer, self._graph, papers).map(table, np.arange(len(corpus))), ignore_index=True
+        )
 
     def save(self, folder: Path) -> None:
         folder.mkdir()
         pack(self.weights, folder / "keywords.safetensors")
-        (folder / "keywords.json").write_text(_Stamp(format=FORMAT).model_dump_json(), encoding="utf-8")
+        (folder / "keywords.json").write_text(_Stamp(format=MODEL.version).model_dump_json(), encoding="utf-8")
         if self.classes:
             self.classes.save(folder)
 
     @classmethod
     def load(cls, folder: Path, device: Device) -> "KeywordModel":
         try:
-            if (found := _Stamp.model_validate_json((folder / "keywords.json").read_bytes()).format) > FORMAT:
-                raise RunError(
-                    f"the model in {folder} has format {found}, and this litkg reads up to {FORMAT}: upgrade"
-                )
+            stamp = _Stamp.model_validate_json((folder / "keywords.json").read_bytes())
+            MODEL.check(stamp.format, f"the model in {folder}")
             weights = unpack(Weights, folder / "keywords.safetensors")
         except (OSError, ValueError, KeyError, SafetensorError) as error:
             raise RunError(f"the model in {folder} is missing or damaged") from error

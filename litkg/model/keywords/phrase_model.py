@@ -7,19 +7,21 @@ papers every true keyword is one.
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from scipy.special import expit
 
 from litkg.arrays import Floats, Hashes, Ints, blocks, entries, row_lengths
 from litkg.model.data.corpus import Corpus, passages_of
 from litkg.model.keywords.spans import PhraseCounts, Spans
 from litkg.model.keywords.vocabulary import Vocabulary
+from litkg.model.nn.optimisers import RowAdagrad
+from litkg.model.options import ModelOptions
 from litkg.text.segmentation import Gap
 
 _BITS = 20
-_MOST_PAPERS = 16_000
 # The shares of wrong spans to learn from: of those that occur once in an abstract, and of the harder others.
 _EASY_SHARE, _HARD_SHARE = 0.06, 0.4
-_EPOCHS, _BATCH, _RATE, _DAMPING = 3, 4096, 0.15, 2.0
+_BATCH, _DAMPING = 4096, 2.0
 # The rows of `_features` that each part of the score adds up.
 PARTS = {"start": slice(0, 3), "end": slice(3, 6), "before": slice(6, 8), "after": slice(8, 10), "shape": slice(10, 14)}
 
@@ -71,9 +73,9 @@ class PhraseModel:
     weights: Floats
 
     @classmethod
-    def fit(cls, corpus: Corpus, vocabulary: Vocabulary, counts: PhraseCounts, seed: int) -> "PhraseModel":
-        random = np.random.default_rng(seed)
-        labelled = random.permutation(np.flatnonzero(row_lengths(corpus.has_keyword)))[:_MOST_PAPERS]
+    def fit(cls, corpus: Corpus, vocabulary: Vocabulary, counts: PhraseCounts, options: ModelOptions) -> "PhraseModel":
+        random = np.random.default_rng(options.seed)
+        labelled = random.permutation(np.flatnonzero(row_lengths(corpus.has_keyword)))[: options.phrases.papers]
         features, truths, shares = [], [], []
         for papers in blocks(labelled, 256):
             spans = Spans.with_phrases(corpus.text.take(passages_of(papers)), vocabulary)
@@ -85,14 +87,14 @@ class PhraseModel:
             truths.append(right[drawn])
             shares.append((np.where(right, 1, _HARD_SHARE / 2 / chance) / np.sqrt(repeats))[drawn])
         slots, truth, share = np.concatenate(features, axis=1).T, np.concatenate(truths), np.concatenate(shares)
-        weights, squares = np.zeros(1 << _BITS, np.float32), np.full(1 << _BITS, _DAMPING, np.float32)
-        for _ in range(_EPOCHS):  # Adagrad
+        weights = np.zeros(1 << _BITS, np.float32)
+        optimiser = RowAdagrad(torch.from_numpy(weights), _DAMPING)
+        for _ in range(options.phrases.epochs):
             for rows in blocks(random.permutation(len(truth)), _BATCH):
                 errors = (expit(weights[slots[rows]].sum(axis=1) - 3) - truth[rows]) * share[rows]
                 used, places = np.unique(slots[rows], return_inverse=True)
                 gradient = np.bincount(places.ravel(), errors.repeat(slots.shape[1]))
-                squares[used] += gradient**2
-                weights[used] -= _RATE * gradient / np.sqrt(squares[used])
+                optimiser.step(torch.from_numpy(used).long(), torch.from_numpy(gradient).float(), options.phrases.rate)
         return cls(weights)
 
     def parts(self, spans: Spans, papers_with: Ints) -> dict[str, Floats]:

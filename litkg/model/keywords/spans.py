@@ -8,7 +8,7 @@ import pandas as pd
 
 from litkg.arrays import Flags, Floats, Hashes, Ints, Lookup, blocks, group_maximum, offsets_of, pair_keys
 from litkg.model.keywords.vocabulary import PHRASE, Vocabulary
-from litkg.text.document_frequency import Tally
+from litkg.text.document_frequency import DocumentFrequency
 from litkg.text.segmentation import Gap, Text, key_hashes
 from litkg.text.spelling import keyword_key
 from litkg.text.wordlists import FUNCTION_WORDS
@@ -49,7 +49,7 @@ class PhraseCounts:
 
     @classmethod
     def of(cls, text: Text) -> "PhraseCounts":
-        tally, untaught = Tally(_MOST_COUNTED_PHRASES), np.zeros(0, np.int64)
+        tally, untaught = DocumentFrequency(_MOST_COUNTED_PHRASES), np.zeros(0, np.int64)
         for passages in blocks(np.arange(len(text)), 1024):
             block = text.take(passages)
             starts, ends = _word_runs(block, untaught, untaught)

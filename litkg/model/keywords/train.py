@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from litkg.model.data.corpus import Corpus
-from litkg.model.keywords.fitting import Fitting
 from litkg.model.keywords.measuring import measure
 from litkg.model.keywords.model import KeywordModel
+from litkg.model.keywords.trainer import fitted_trainer
 from litkg.model.metrics.figures import Figures
 from litkg.model.options import ModelOptions
 
@@ -29,7 +29,7 @@ def train_keyword_model(
     comparisons that each need a model of their own. `final` then learns from the hidden edges too; without it the
     result has figures and no model. Raises TooLittleData, with the reason, when there is too little to learn from.
     """
-    fitting = Fitting(corpus, options, dictionary)
-    judge = fitting.judge(options.ranker)
-    measured = measure(fitting, judge, thorough)
-    return TrainingResult(fitting.final(judge) if final else None, measured.figures, measured.ranks)
+    trainer = fitted_trainer(corpus, options, dictionary)
+    ranker = trainer.fit_ranker(options.ranker)
+    measured = measure(trainer, ranker, thorough)
+    return TrainingResult(trainer.final(ranker) if final else None, measured.figures, measured.ranks)

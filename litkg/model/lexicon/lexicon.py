@@ -101,4 +101,4 @@ def _glosses(text: Text, found: Occurrences, papers: Ints) -> Ints:
     after_long_form = (stops[start] - stops[opened] == 1) & (han[start] == han[opened]) & (start - opened > 1)
     sound = (start == opened) | (after_long_form & (text.gaps[start] == Gap.STOP) & (han[opened] > han[opened - 1]))
     rows = [papers[text.passage[opened] // 2], named.keywords[before], closed.keywords[inside]]
-    return np.stack(rows, axis=1)[sound]
+    return np.asarray(np.stack(rows, axis=1)[sound])

@@ -87,7 +87,7 @@ class Meanings:
     def names(self) -> np.ndarray:
         return self.lexicon.keywords["name"].to_numpy(object)
 
-    def numbers(self, ids: Iterable[str]) -> Ints:
+    def numbers(self, ids: "list[str] | pd.Series[str]") -> Ints:
         """The meaning of each keyword id, or -1 if the corpus has no such keyword."""
         return at(self.centres, pd.Index(self.lexicon.keywords["id"]).get_indexer(pd.Index(ids, dtype="str")), -1)
 

@@ -21,7 +21,7 @@ _SIMILAR = 80  # percent of two long forms
 
 def long_forms(names: Sequence[Name], keywords: list[int]) -> Iterator[Pair]:
     """Keywords with one abbreviation in brackets, and nearly the same words. `keywords` are listed commonest first."""
-    by_short = defaultdict(list)
+    by_short = defaultdict[str, list[int]](list)
     for keyword in keywords:
         if short := names[keyword].short:
             for other in by_short[short][:5]:

@@ -78,7 +78,7 @@ class Wording:
 
     def _endings_added(self, keywords: list[int]) -> Iterator[Pair]:
         """Names that differ in general words at their ends. Each is paired with the commonest three."""
-        families = defaultdict(list)
+        families = defaultdict[Hashable, list[int]](list)
         for keyword in keywords:
             words = self._names[keyword].words
             core = self._core(words)

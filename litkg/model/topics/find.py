@@ -1,5 +1,8 @@
 """Proposes the topics of each paper: score = 1 − exp(−the sum of its evidence)."""
 
+import operator
+from functools import reduce
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
@@ -12,6 +15,7 @@ from litkg.arrays import (
     entry_rows,
     joined,
     places,
+    row_lengths,
     sparse,
     strongest,
     with_entries,
@@ -20,11 +24,12 @@ from litkg.arrays import (
 from litkg.model.broader.hierarchy import ancestors
 from litkg.model.lexicon.meanings import Meanings
 from litkg.model.threads import in_threads
-from litkg.model.topics.evidence import SIGNS, SimilarPapers, TopicEvidence, weighed
+from litkg.model.topics.evidence import SIGNS, TopicEvidence, weighed
 from litkg.model.topics.options import TopicOptions
+from litkg.model.topics.similarity import SimilarPapers
 
 _PAPERS_AT_ONCE = 2048
-_PASSED_ON = 25  # topics of a paper that count for its neighbours
+_PASSED_ON = 25  # topics of a paper that count for similar papers
 _USUAL_UPTAKE = 0.05
 
 
@@ -38,7 +43,7 @@ def find_topics(
     corpus, shape = meanings.lexicon.corpus, meanings.given.shape
     is_topic = (meanings.papers >= options.min_papers) & ~meanings.lexicon.empty
     above = ancestors(*meanings.pairs(broader["keyword_id"], broader["broader_id"]), len(meanings))
-    evidence = TopicEvidence.of(meanings, is_topic, above, _predicted(meanings, predictions))
+    evidence = TopicEvidence.of(meanings, is_topic, above, predictions)
     parts, trust = list(blocks(np.arange(len(corpus)), _PAPERS_AT_ONCE)), _trust(meanings)
     refused = meanings.numbers(corpus.rejected["keyword"])
     decided = meanings.given + sparse(
@@ -46,19 +51,19 @@ def find_topics(
     )
 
     def scores(signs: dict[str, csr_array]) -> csr_array:
-        total = sum(signs.values(), start=csr_array(next(iter(signs.values())).shape, dtype=np.float32))
+        total = reduce(operator.add, signs.values())
         total = with_entries(total, is_topic[total.indices])
         return with_values(total, 1 - np.exp(-total.data * trust[total.indices]))
 
     def own(papers: Ints) -> csr_array:
         return strongest(scores(evidence.own_signs(papers) | {"given": 3 * meanings.given[papers]}), _PASSED_ON)
 
-    about, similar = joined(in_threads(own, parts)), SimilarPapers(meanings)
+    given = csr_array(meanings.given + meanings.lexicon.given @ evidence.inside)
+    given, has_keywords = with_values(given, given.data.clip(max=1)), row_lengths(meanings.given) > 0
+    similar = SimilarPapers.fit(corpus.vectors, joined(in_threads(own, parts)), given, has_keywords)
 
     def links(papers: Ints) -> pd.DataFrame:
-        signs = evidence.own_signs(papers) | {
-            "similar papers": weighed("similar papers", csr_array(similar(papers) @ about))
-        }
+        signs = evidence.own_signs(papers) | {"similar papers": weighed("similar papers", similar(papers))}
         found = scores(signs)
         found = with_entries(found, found.data.round(2) >= options.min_score)
         found = with_entries(found, entries(decided[papers], entry_rows(found), found.indices) == 0)
@@ -73,13 +78,6 @@ def find_topics(
         return pd.DataFrame(table).assign(score=found.data.astype(np.float64).round(2), why=why).astype({"why": "str"})
 
     return pd.concat(in_threads(links, parts), ignore_index=True)
-
-
-def _predicted(meanings: Meanings, predictions: pd.DataFrame) -> csr_array:
-    rows = pd.Index(meanings.lexicon.corpus.papers["id"]).get_indexer(pd.Index(predictions["paper_id"]))
-    columns, chances = meanings.numbers(predictions["keyword_id"]), predictions["probability"].to_numpy(np.float32)
-    known = (rows >= 0) & (columns >= 0)
-    return sparse(rows[known], columns[known], meanings.given.shape, chances[known])
 
 
 def _trust(meanings: Meanings) -> Floats:

@@ -4,15 +4,28 @@ NaN means that a column does not apply, such as a position for a keyword that th
 asks for its columns by name, so a column may be added freely, but its meaning must not change.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from litkg.arrays import Flags, Floats, Ints
-from litkg.model.keywords.candidates import Candidates
-from litkg.model.keywords.evidence import from_graph, from_text
+from litkg.model.data.corpus import Corpus
+from litkg.model.keywords.candidates import Candidates, Columns, Learnt
+from litkg.model.keywords.evidence import from_graph, from_index_terms, from_text
 
-KINDS = (
+
+class EvidenceKind(Protocol):
+    """A function whose name is the kind's."""
+
+    __name__: str
+
+    def __call__(self, candidates: Candidates, /) -> Columns:
+        """Columns by name, each with a value for each candidate. A kind that does not apply gives none."""
+
+
+KINDS: list[EvidenceKind] = [
     from_text.paper,
     from_text.title,
     from_text.abstract,
@@ -32,7 +45,14 @@ KINDS = (
     from_graph.rivals,
     from_graph.class_model,
     from_graph.graph_model,
-)
+    from_index_terms.index_terms,
+]
+# The kinds that learn a state from the visible edges. They find it in `Candidates.learnt` under their name.
+LEARNERS: dict[str, Callable[[Corpus], Learnt]] = {"index_terms": from_index_terms.learn}
+
+
+def learn_evidence(corpus: Corpus) -> dict[str, Learnt]:
+    return {name: learn(corpus) for name, learn in LEARNERS.items()}
 
 
 @dataclass(frozen=True)

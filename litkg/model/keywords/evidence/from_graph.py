@@ -18,7 +18,7 @@ from litkg.arrays import (
     with_values,
 )
 from litkg.model.keywords.candidates import Candidates, Columns
-from litkg.model.keywords.graph_model import mention_rates
+from litkg.model.keywords.gnn.network import mention_rates
 
 
 def mention_record(c: Candidates) -> Columns:

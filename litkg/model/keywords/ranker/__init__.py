@@ -12,6 +12,7 @@ from litkg.model.keywords.evidence import Evidence
 from litkg.model.keywords.ranker.examples import Examples
 from litkg.model.keywords.ranker.network import Network
 from litkg.model.keywords.ranker.trees import Trees
+from litkg.model.options import ModelOptions
 
 # The trees cost most, so they do not see the many candidates to which the network gives lower log odds than this.
 _HOPELESS = -6.5
@@ -24,8 +25,9 @@ class Ranker:
     network: Network
 
     @classmethod
-    def fit(cls, examples: Examples, validation: Examples, seed: int) -> "Ranker":
-        return cls(examples.evidence.names, Trees.fit(examples, validation, seed), Network.fit(examples, seed))
+    def fit(cls, examples: Examples, validation: Examples, options: ModelOptions) -> "Ranker":
+        trees = Trees.fit(examples, validation, options.trees, options.seed)
+        return cls(examples.evidence.names, trees, Network.fit(examples, options.network, options.seed))
 
     def scores(self, evidence: Evidence) -> Floats:
         table = evidence.columns(self.columns)

@@ -1,18 +1,19 @@
 """A small neural network over the evidence."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from litkg.arrays import Floats, Ints, blocks, offsets_of, ranges
 from litkg.model.keywords.ranker.examples import Examples
-from litkg.model.nn.adam import Adam
+from litkg.model.nn.optimisers import Adam
+from litkg.model.options import NetworkOptions
 
-_WIDTHS = (128, 32, 1)
-_EPOCHS, _PAPERS_PER_STEP, _RATE, _DECAY = 8, 48, 6e-3, 0.1
 _FIRST_SCORE = -4.5
 _ROWS_AT_ONCE = 4096
 
@@ -50,11 +51,16 @@ def _logarithms(table: Floats, units: Floats) -> Tensor:
     return torch.from_numpy(np.log(sizes + np.sqrt(sizes * sizes + 1))).copysign_(torch.from_numpy(table))
 
 
-def _forward(layers: list[Tensor], inputs: Tensor) -> Tensor:
-    """The last row of each layer is its bias."""
-    for layer in layers[:-1]:
-        inputs = torch.addmm(layer[-1], inputs, layer[:-1]).relu_()
-    return torch.addmm(layers[-1][-1], inputs, layers[-1][:-1]).squeeze(1)
+def _perceptron(layers: Iterable[Floats]) -> nn.Sequential:
+    """Each layer is a matrix of (inputs + 1, outputs), whose last row is its bias."""
+    modules: list[nn.Module] = []
+    for layer in layers:
+        linear = nn.Linear(len(layer) - 1, layer.shape[1], device="meta")
+        linear.weight, linear.bias = (
+            nn.Parameter(torch.tensor(part).float().contiguous()) for part in (layer[:-1].T, layer[-1])
+        )
+        modules += [linear, nn.ReLU(inplace=True)]
+    return nn.Sequential(*modules[:-1], nn.Flatten(0))
 
 
 @dataclass(frozen=True)
@@ -63,36 +69,43 @@ class Network:
     layers: dict[str, Floats]
 
     @classmethod
-    def fit(cls, examples: Examples, seed: int) -> "Network":
+    def fit(cls, examples: Examples, options: NetworkOptions, seed: int) -> "Network":
         scaling, random = Scaling.of(examples.evidence.table), np.random.default_rng(seed)
         inputs = scaling(examples.evidence.table)
-        layers = [
-            torch.tensor(random.uniform(-1, 1, (size + 1, width)) / np.sqrt(size), dtype=torch.float32)
-            for size, width in pairwise((inputs.shape[1], *_WIDTHS))
-        ]
-        layers[-1][-1] = _FIRST_SCORE
-        optimiser = Adam([layer.requires_grad_() for layer in layers], _RATE, _DECAY)
+        shapes = pairwise((inputs.shape[1], *options.widths, 1))
+        first = [random.uniform(-1, 1, (size + 1, width)) / np.sqrt(size) for size, width in shapes]
+        first[-1][-1] = _FIRST_SCORE
+        network = _perceptron(first)
+        optimiser = Adam(network.parameters(), options.rate, options.decay)
         order, sizes = np.argsort(examples.papers, kind="stable"), np.unique(examples.papers, return_counts=True)[1]
         starts = offsets_of(sizes)
-        steps = [papers for _ in range(_EPOCHS) for papers in blocks(random.permutation(len(sizes)), _PAPERS_PER_STEP)]
+        steps = [
+            papers for _ in range(options.epochs) for papers in blocks(random.permutation(len(sizes)), options.batch)
+        ]
         for step, papers in enumerate(steps):
             rows = order[ranges(starts[papers], sizes[papers])]
-            scores = _forward(layers, inputs.index_select(0, torch.from_numpy(rows)))
+            scores = network(inputs.index_select(0, torch.from_numpy(rows)))
             errors, _ = examples.gradients(scores.detach().numpy(), rows)
-            scores.backward(torch.from_numpy(errors.astype(np.float32)))  # type: ignore[no-untyped-call]
+            scores.backward(torch.from_numpy(errors.astype(np.float32)))
             optimiser.step(pace=1 - step / len(steps))
-        return cls(scaling, {str(number): layer.detach().numpy() for number, layer in enumerate(layers)})
+        linears = (module for module in network if isinstance(module, nn.Linear))
+        layers = (torch.cat([linear.weight.T, linear.bias[None]]).detach().numpy() for linear in linears)
+        return cls(scaling, {str(number): layer for number, layer in enumerate(layers)})
+
+    @cached_property
+    def _network(self) -> nn.Sequential:
+        return _perceptron(self.layers.values()).requires_grad_(False)
 
     def scores(self, table: Floats) -> Floats:
-        layers = [torch.from_numpy(layer) for layer in self.layers.values()]
+        """A score for each row of evidence."""
         parts = np.array_split(table, len(table) // _ROWS_AT_ONCE + 1)
-        return np.concatenate([_forward(layers, self.scaling(part)).numpy() for part in parts])
+        return np.concatenate([self._network(self.scaling(part)).numpy() for part in parts])
 
     def contributions(self, table: Floats) -> Floats:
         """Each input's distance from its mean, times the score's slope halfway there."""
         inputs = self.scaling(table)
         halfway = (inputs / 2).requires_grad_()
         with torch.enable_grad():
-            scores = _forward([torch.from_numpy(layer) for layer in self.layers.values()], halfway)
+            scores = self._network(halfway)
             (slopes,) = torch.autograd.grad(scores.sum(), halfway)
         return (slopes * inputs)[:, : table.shape[1]].numpy()

@@ -9,20 +9,10 @@ import xgboost
 from litkg.arrays import Floats
 from litkg.model.keywords.calibration import log_loss
 from litkg.model.keywords.ranker.examples import Examples
+from litkg.model.options import TreeOptions
 
 _BINS = 64
-_MOST_TREES, _PATIENCE = 200, 25
-_TREES = {
-    "eta": 0.1,
-    "max_depth": 6,
-    "min_child_weight": 2,
-    "reg_lambda": 30,
-    "colsample_bynode": 0.15,
-    "subsample": 0.8,
-    "max_bin": _BINS,
-    "base_score": -4.5,
-    "disable_default_eval_metric": True,
-}
+_FIXED = {"min_child_weight": 2, "max_bin": _BINS, "base_score": -4.5, "disable_default_eval_metric": True}
 
 
 @dataclass(frozen=True)
@@ -30,7 +20,7 @@ class Trees:
     booster: np.ndarray[tuple[int], np.dtype[np.uint8]]  # XGBoost's own format, binary JSON
 
     @classmethod
-    def fit(cls, examples: Examples, validation: Examples, seed: int) -> "Trees":
+    def fit(cls, examples: Examples, validation: Examples, options: TreeOptions, seed: int) -> "Trees":
         def loss(scores: Floats, _: object) -> tuple[str, float]:
             return "loss", log_loss(
                 scores, validation.papers, validation.has_keywords, validation.right, validation.weights
@@ -38,14 +28,15 @@ class Trees:
 
         table = xgboost.QuantileDMatrix(examples.evidence.table, examples.right, max_bin=_BINS)
         checked = xgboost.DMatrix(validation.evidence.table, validation.right)
+        sampling = {"colsample_bynode": options.columns, "subsample": options.rows, "seed": seed}
         booster = xgboost.train(
-            {**_TREES, "seed": seed},
+            _FIXED | sampling | {"eta": options.rate, "max_depth": options.depth, "reg_lambda": options.penalty},
             table,
-            _MOST_TREES,
+            options.most,
             obj=lambda scores, _: examples.gradients(scores),
             evals=[(checked, "validation")],
             custom_metric=loss,
-            callbacks=[xgboost.callback.EarlyStopping(rounds=_PATIENCE, save_best=True)],
+            callbacks=[xgboost.callback.EarlyStopping(rounds=options.patience, save_best=True)],
             verbose_eval=False,
         )
         return cls(np.frombuffer(booster.save_raw("ubj"), np.uint8))

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, eye_array
 from torch import Tensor
 
 from litkg.arrays import entry_rows, sparse, with_values
-from litkg.model.triples.ranking import Answers
+from litkg.model.nn.jmoi.answers import Answers
 
 
 class Kind(Enum):

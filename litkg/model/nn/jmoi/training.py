@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from litkg.model.nn.jmoi.equations import margin_loss
 from litkg.model.nn.jmoi.graph import Kind, TwoViews
 from litkg.model.nn.jmoi.network import ConceptSpace, TwoViewModel
+from litkg.model.nn.optimisers import RowAdagrad
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     terms: Mapping[Kind, Term]
     steps: int
     learning_rate: float  # of concepts, radii and relations
@@ -36,7 +37,7 @@ class Plan:
 class Objective:
     """Draws batches and negatives from torch's global generator."""
 
-    def __init__(self, graph: TwoViews, plan: Plan) -> None:
+    def __init__(self, graph: TwoViews, plan: TrainingPlan) -> None:
         self.graph, self.plan = graph, plan
         self._kinds = [kind for kind in plan.terms if len(graph.triples[kind])]
         self._answers = {kind: graph.answers(kind, transitive=plan.entailed_share > 0) for kind in self._kinds}
@@ -83,45 +84,24 @@ def _batches(triples: Tensor, size: int) -> Iterator[Tensor]:
             yield triples[rows]
 
 
-class _Adagrad:
-    """Adagrad with one sum of squares per row, so that a step on a sparse table costs only the rows that it used."""
-
-    def __init__(self, weight: Tensor, rate: float) -> None:
-        self._weight, self._rate = weight, rate
-        self._sums = torch.full((len(weight), 1), 1e-20)
-
-    @torch.no_grad()
-    def step(self, scale: float) -> None:
-        gradient = self._weight.grad
-        if gradient is None:
-            return
-        if gradient.is_sparse:
-            rows, values = gradient._indices()[0], gradient._values()
-            self._sums.index_add_(0, rows, values.norm(dim=1, keepdim=True).square() / values.shape[1])
-            values.mul_(self._sums[rows].rsqrt())
-            self._weight.index_add_(0, rows, values, alpha=-scale * self._rate)
-        else:
-            values = gradient.view(len(gradient), -1)
-            self._sums += values.square().mean(1, keepdim=True)
-            self._weight.sub_((values * self._sums.rsqrt()).view_as(gradient), alpha=scale * self._rate)
-
-
-def _rate(module: nn.Module, weight: Tensor, plan: Plan) -> float:
+def _rate(module: nn.Module, weight: Tensor, plan: TrainingPlan) -> float:
     if isinstance(module, nn.Embedding) and module.sparse:
         return plan.instance_learning_rate
     return plan.attention_learning_rate if isinstance(module, ConceptSpace) and weight.ndim == 2 else plan.learning_rate
 
 
-def train(model: TwoViewModel, graph: TwoViews, plan: Plan) -> None:
+def train(model: TwoViewModel, graph: TwoViews, plan: TrainingPlan) -> None:
     """The learning rates fall linearly to zero."""
     objective = Objective(graph, plan)
+    weights = [(module, weight) for module in model.modules() for weight in module.parameters(recurse=False)]
     optimisers = [
-        _Adagrad(weight, _rate(module, weight, plan))
-        for module in model.modules()
-        for weight in module.parameters(recurse=False)
+        (weight, RowAdagrad(weight, 1e-20), _rate(module, weight, plan)) for module, weight in weights if len(weight)
     ]
     for step in range(plan.steps):
         model.zero_grad()
         torch.autograd.backward(objective(model))
-        for optimiser in optimisers:
-            optimiser.step(1 - step / plan.steps)
+        for weight, optimiser, rate in optimisers:
+            if (gradient := weight.grad) is not None and gradient.is_sparse:
+                optimiser.step(gradient._indices()[0], gradient._values(), rate * (1 - step / plan.steps))
+            elif gradient is not None:
+                optimiser.step(torch.arange(len(weight)), gradient, rate * (1 - step / plan.steps))

@@ -1,4 +1,4 @@
-"""Adam through torch's function, since making a `torch.optim` class imports the compiler, which takes seconds."""
+"""Optimisers. They are not `torch.optim` classes, since making one imports the compiler, which takes seconds."""
 
 from collections.abc import Iterable
 
@@ -37,3 +37,19 @@ class Adam:
         )
         for parameter in self._parameters:
             parameter.grad = None
+
+
+class RowAdagrad:
+    """Adagrad with one sum of squares per row, so that a step on a large table costs only the rows that it used."""
+
+    def __init__(self, table: Tensor, start: float) -> None:
+        """`table` is (rows, ...), and is changed in place. A larger `start` of the sums damps the first steps."""
+        self._table = table.detach().view(len(table), -1)
+        self._sums = torch.full((len(table), 1), start, device=table.device)
+
+    @torch.no_grad()
+    def step(self, rows: Tensor, gradient: Tensor, rate: float) -> None:
+        """`gradient` has a row for each of `rows`."""
+        gradient = gradient.view(len(rows), -1)
+        self._sums.index_add_(0, rows, gradient.norm(dim=1, keepdim=True).square() / gradient.shape[1])
+        self._table.index_add_(0, rows, gradient * self._sums[rows].rsqrt(), alpha=-rate)

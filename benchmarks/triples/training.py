@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
+from benchmarks.triples.layer import DiagonalRgcnLayer, MessageGraph
+from benchmarks.triples.ranking import with_inverses
 from litkg.model.nn.decoders import DECODERS
-from litkg.model.triples.layer import DiagonalRgcnLayer, MessageGraph
-from litkg.model.triples.ranking import with_inverses
 
 QUERIES_PER_CHUNK = 512
 # Elsewhere bfloat16 is emulated, and many times slower than float32.

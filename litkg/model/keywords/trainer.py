@@ -1,4 +1,4 @@
-"""Fitting the keyword model.
+"""Trains the keyword model.
 
 Some authors' edges are hidden, and everything that makes evidence is learnt from the rest. The hidden edges then teach
 the ranker, or stop and calibrate it, or test it. Last, the evidence is learnt again from all edges.
@@ -13,23 +13,24 @@ import numpy as np
 
 from litkg.arrays import Flags, Floats, pair_keys, row_lengths
 from litkg.errors import TooLittleData
+from litkg.facts import LEAST_PAPERS
 from litkg.model.classes.model import ClassModel
 from litkg.model.classes.train import train_class_model
 from litkg.model.data.corpus import Corpus
 from litkg.model.data.split import Holdout
-from litkg.model.keywords.block import Papers
+from litkg.model.keywords.batch import IndexedCorpus
 from litkg.model.keywords.calibration import Calibration
 from litkg.model.keywords.candidates import Candidates
-from litkg.model.keywords.evidence import Evidence
-from litkg.model.keywords.graph_model import PaperInputs, choose_device
-from litkg.model.keywords.graph_scores import GraphScorer
-from litkg.model.keywords.graph_training import GraphFit
+from litkg.model.keywords.evidence import Evidence, learn_evidence
+from litkg.model.keywords.generator import CandidateGenerator, FeatureState
+from litkg.model.keywords.gnn.network import PaperInputs, choose_device
+from litkg.model.keywords.gnn.scoring import GraphScorer, TrainedGraph
+from litkg.model.keywords.gnn.training import GraphTrainer
 from litkg.model.keywords.index import Index
 from litkg.model.keywords.model import KeywordModel, Weights
 from litkg.model.keywords.phrase_model import PhraseModel
 from litkg.model.keywords.ranker import Ranker, raw_scores
 from litkg.model.keywords.ranker.examples import Examples
-from litkg.model.keywords.scorer import Candidacy, Scorer
 from litkg.model.keywords.spans import PhraseCounts
 from litkg.model.keywords.vocabulary import Vocabulary
 from litkg.model.options import ModelOptions
@@ -37,14 +38,13 @@ from litkg.model.threads import both
 
 logger = logging.getLogger(__name__)
 
-LEAST_PAPERS = 100
 _LEAST_FOUND = 20
 _UNLIKELY_SHARE = 0.12
 _FEWEST_BARE, _MOST_BARE = 20, 256  # papers with no keywords that show how the last fit moved the scores
 
 
 @dataclass(frozen=True)
-class Judge:
+class CalibratedRanker:
     """A ranker and its calibration."""
 
     ranker: Ranker | None
@@ -54,17 +54,30 @@ class Judge:
         return self.calibration(raw_scores(self.ranker, examples.evidence), examples.papers, examples.has_keywords)
 
 
-class Fitting:
+def fitted_trainer(corpus: Corpus, options: ModelOptions, dictionary: Sequence[str] = ()) -> "KeywordTrainer":
+    """A trainer that has hidden some edges, and has learnt the evidence from the others."""
+    trainer = KeywordTrainer(corpus, options, dictionary)
+    trainer.fit_evidence()
+    return trainer
+
+
+class KeywordTrainer:
+    """The three steps of training, to be called in this order: `fit_evidence`, `fit_ranker` and `final`."""
+
     def __init__(self, corpus: Corpus, options: ModelOptions, dictionary: Sequence[str] = ()) -> None:
-        if (labelled := np.count_nonzero(row_lengths(corpus.has_keyword))) < LEAST_PAPERS:
-            raise TooLittleData(f"{labelled} papers have keywords, and learning takes at least {LEAST_PAPERS}")
         self.corpus, self.options, self._dictionary = corpus, options, dictionary
         self.device = choose_device(options.device)
+
+    def fit_evidence(self) -> None:
+        """Hide some edges, and learn the class, phrase and graph models from the rest."""
+        corpus, options = self.corpus, self.options
+        if (labelled := np.count_nonzero(row_lengths(corpus.has_keyword))) < LEAST_PAPERS:
+            raise TooLittleData(f"{labelled} papers have keywords, and learning takes at least {LEAST_PAPERS}")
         self.holdout = Holdout.of(corpus)
         if not len(corpus.terms) or not all(len(self.holdout.papers_of(role)) for role in ("test", "validation")):
             raise TooLittleData("too few papers share words or have several keywords to hold any out for testing")
         visible = self.holdout.visible
-        vocabulary = Vocabulary.of(visible, dictionary)
+        vocabulary = Vocabulary.of(visible, self._dictionary)
         classes, phrase_model = both(
             lambda: self._fit_classes(visible), lambda: self._phrase_model(visible, vocabulary)
         )
@@ -73,10 +86,13 @@ class Fitting:
 
         logger.info("training the graph model on %s papers with keywords (%s)", f"{labelled:,}", self.device.type)
         self.papers, self.inputs = self._index(visible, vocabulary)
-        self.graph = GraphFit(
-            self.papers.index, self.inputs, self.holdout.answers_of("validation"), options, self.device
-        )
-        self.scorer = Scorer(self.papers.index, self._phrase_counts, phrase_model, self.graph.trained)
+        validation = self.holdout.answers_of("validation")
+        self.graph = GraphTrainer(self.papers.index, self.inputs, validation, options, self.device)
+        self.scorer = self._state(self.papers, phrase_model, self.graph.fit())
+
+    def _state(self, papers: IndexedCorpus, phrase_model: PhraseModel, graph: TrainedGraph) -> FeatureState:
+        learnt, quotas = learn_evidence(papers.corpus), self.options.candidates
+        return FeatureState(papers.index, self._phrase_counts, phrase_model, graph, learnt, quotas)
 
     def _fit_classes(self, corpus: Corpus) -> tuple[ClassModel | None, str | None]:
         try:
@@ -84,9 +100,9 @@ class Fitting:
         except TooLittleData as reason:
             return None, str(reason)
 
-    def _index(self, corpus: Corpus, vocabulary: Vocabulary) -> tuple[Papers, PaperInputs]:
+    def _index(self, corpus: Corpus, vocabulary: Vocabulary) -> tuple[IndexedCorpus, PaperInputs]:
         index, mentions = Index.of(corpus, vocabulary, self._class_scores)
-        papers = Papers.of(corpus, index, self._class_scores)
+        papers = IndexedCorpus.of(corpus, index, self._class_scores)
         return papers, papers.inputs(mentions)
 
     @cached_property
@@ -94,7 +110,7 @@ class Fitting:
         return PhraseCounts.of(self.corpus.text)
 
     def _phrase_model(self, corpus: Corpus, vocabulary: Vocabulary) -> PhraseModel:
-        return PhraseModel.fit(corpus, vocabulary, self._phrase_counts, self.options.seed)
+        return PhraseModel.fit(corpus, vocabulary, self._phrase_counts, self.options)
 
     @cached_property
     def _graph_scorer(self) -> GraphScorer:
@@ -113,10 +129,11 @@ class Fitting:
             weights = np.where(unlikely, 1 / _UNLIKELY_SHARE, 1)
             return Examples(evidence.rows(kept), papers[kept], keys[kept], right[kept], weights[kept])
 
-        candidacy = Candidacy(self.scorer, self._graph_scorer if with_graph else None, self.papers)
-        return Examples.joined(candidacy.map(of_block, self.holdout.papers_of(role)))
+        generator = CandidateGenerator(self.scorer, self._graph_scorer if with_graph else None, self.papers)
+        return Examples.joined(generator.map(of_block, self.holdout.papers_of(role)))
 
-    def judge(self, with_ranker: bool, with_graph: bool = True) -> Judge:
+    def fit_ranker(self, with_ranker: bool, with_graph: bool = True) -> CalibratedRanker:
+        """Fit the ranker on one part of the hidden edges, and calibrate it on another."""
         validation, ranker = self.examples("validation", with_graph), None
         if with_ranker:
             logger.info("fitting the ranker")
@@ -125,9 +142,9 @@ class Fitting:
                 raise TooLittleData(
                     "hardly any keyword is in its paper's text or on another paper, so none can be predicted"
                 )
-            ranker = Ranker.fit(examples, validation, self.options.seed)
+            ranker = Ranker.fit(examples, validation, self.options)
         scores = raw_scores(ranker, validation.evidence)
-        return Judge(
+        return CalibratedRanker(
             ranker,
             Calibration.fit(
                 scores,
@@ -139,28 +156,29 @@ class Fitting:
             ),
         )
 
-    def final(self, judge: Judge) -> KeywordModel:
+    def final(self, ranker: CalibratedRanker) -> KeywordModel:
+        """Learn the evidence again from all edges, and give the model that predicts with it."""
         logger.info("learning from the held-out edges too")
         vocabulary = Vocabulary.of(self.corpus, self._dictionary)
         papers, inputs = self._index(self.corpus, vocabulary)
         graph, phrase_model = both(
-            lambda: self.graph.on_all(papers.index, inputs), lambda: self._phrase_model(self.corpus, vocabulary)
+            lambda: self.graph.refit(papers.index, inputs), lambda: self._phrase_model(self.corpus, vocabulary)
         )
-        scorer = Scorer(papers.index, self._phrase_counts, phrase_model, graph)
-        weights = Weights(self.corpus.terms, scorer, judge.ranker, self._recalibrated(judge, scorer, papers))
+        scorer = self._state(papers, phrase_model, graph)
+        weights = Weights(self.corpus.terms, scorer, ranker.ranker, self._recalibrated(ranker, scorer, papers))
         return KeywordModel(weights, self.classes, self.options.device)
 
-    def _recalibrated(self, judge: Judge, scorer: Scorer, papers: Papers) -> Calibration:
+    def _recalibrated(self, ranker: CalibratedRanker, scorer: FeatureState, papers: IndexedCorpus) -> Calibration:
         bare = np.flatnonzero(row_lengths(self.corpus.has_keyword) == 0)[:_MOST_BARE]
         if len(bare) < _FEWEST_BARE:
-            return judge.calibration
+            return ranker.calibration
 
-        def scores(candidacy: Candidacy) -> Floats:
-            return np.concatenate(candidacy.map(lambda found: raw_scores(judge.ranker, Evidence.of(found)), bare))
+        def scores(generator: CandidateGenerator) -> Floats:
+            return np.concatenate(generator.map(lambda found: raw_scores(ranker.ranker, Evidence.of(found)), bare))
 
-        before = Candidacy(self.scorer, self._graph_scorer, self.papers)
-        after = Candidacy(scorer, GraphScorer(scorer.graph, scorer.index, self.device), papers)
-        return judge.calibration.after_refit(*both(lambda: scores(before), lambda: scores(after)))
+        before = CandidateGenerator(self.scorer, self._graph_scorer, self.papers)
+        after = CandidateGenerator(scorer, GraphScorer(scorer.graph, scorer.index, self.device), papers)
+        return ranker.calibration.after_refit(*both(lambda: scores(before), lambda: scores(after)))
 
 
 def _unlikely(evidence: Evidence) -> Flags:

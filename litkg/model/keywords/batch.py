@@ -17,14 +17,14 @@ from litkg.arrays import (
     with_values,
 )
 from litkg.model.data.corpus import Corpus, id_hashes, passages_of
-from litkg.model.keywords.graph_model import PaperInputs
+from litkg.model.keywords.gnn.network import PaperInputs
 from litkg.model.keywords.index import Index, Mentions, linked_nodes, search_vectors
 from litkg.model.keywords.respelling import signatures
 from litkg.model.keywords.spans import Spans
 
 
 @dataclass(frozen=True)
-class Papers:
+class IndexedCorpus:
     """A corpus in the numbering of an index, which need not have seen any of it."""
 
     corpus: Corpus
@@ -35,7 +35,7 @@ class Papers:
     class_scores: csr_array | None  # JMOI's
 
     @classmethod
-    def of(cls, corpus: Corpus, index: Index, class_scores: csr_array | None) -> "Papers":
+    def of(cls, corpus: Corpus, index: Index, class_scores: csr_array | None) -> "IndexedCorpus":
         links = {}
         for kind, (nodes, edges) in linked_nodes(corpus).items():
             route = index.routes[kind].nodes
@@ -55,8 +55,8 @@ class Papers:
         return PaperInputs(self.corpus.vectors, titles, self.links, mentions, self.index_rows >= 0)
 
 
-class Block:
-    def __init__(self, papers: Papers, rows: Ints) -> None:
+class PaperBatch:
+    def __init__(self, papers: IndexedCorpus, rows: Ints) -> None:
         self.papers, self.rows = papers, rows
         self.corpus, self.index = papers.corpus, papers.index
         self.text = self.corpus.text.take(passages_of(rows))

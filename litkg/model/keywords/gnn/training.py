@@ -11,59 +11,60 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from litkg.arrays import pair_keys
-from litkg.model.keywords.graph_model import GraphModel, PaperInputs
-from litkg.model.keywords.graph_scores import GraphScorer, GraphScores, TrainedGraph
-from litkg.model.keywords.graph_steps import Stepper
+from litkg.model.keywords.gnn.network import GraphModel, PaperInputs
+from litkg.model.keywords.gnn.sampling import Sampler
+from litkg.model.keywords.gnn.scoring import GraphScorer, GraphScores, TrainedGraph
+from litkg.model.keywords.gnn.steps import GradientDescent
 from litkg.model.keywords.index import Index
 from litkg.model.metrics.figures import TrainingPoint
 from litkg.model.metrics.ranks import filtered_ranks
 from litkg.model.options import ModelOptions
 
-_PAPERS_PER_EPOCH = 4096
-_LEAST_GAIN = 0.003
-_TERM_PASS = (200_000, 0.02, 0.4)  # the most papers, the rate of the terms, and the pace of the rest
 _TOLERATED_FALL = 0.01  # about the noise of the validation figure
 _ID_RATE, _ID_EPOCHS = 0.1, 20
 _SVD_PAPERS = 60_000
 
 
-class GraphFit:
-    """Trains on construction. Without `from_text`, the terms are ids, which start at random and learn throughout."""
-
+class GraphTrainer:
     def __init__(
-        self,
-        index: Index,
-        papers: PaperInputs,
-        validation: pd.DataFrame,
-        options: ModelOptions,
-        device: torch.device,
-        from_text: bool = True,
+        self, index: Index, papers: PaperInputs, validation: pd.DataFrame, options: ModelOptions, device: torch.device
     ) -> None:
-        self._index, self._papers, self._options = index, papers, options
+        """`validation` has the hidden edges that stop the training, as `Holdout.answers` does."""
+        self._index, self._papers, self._options, self._device = index, papers, options, device
         self._validation = validation[validation["keyword"] >= 0]
+        self._term_pass = options.graph.term_papers, options.graph.term_rate, options.graph.term_pace
+        self._before_terms: TrainedGraph | None = None
         self.curve: list[TrainingPoint] = []
+
+    def fit(self, from_text: bool = True) -> TrainedGraph:
+        """Train a new model. Without `from_text`, the terms are ids, which start at random and learn throughout."""
+        options, papers = self._options, self._papers
         with torch.random.fork_rng(devices=[]):  # on the processor, so that a seed means the same on any device
             torch.default_generator.manual_seed(options.seed)
             self._model = GraphModel(papers.text.shape[1], options.width, options.decoder)
             terms = self._model.term_vectors
             terms.copy_(_latent_terms(papers.text, self._model) if from_text else 0.1 * torch.randn_like(terms))
-        self._stepper = Stepper(self._model.to(device), index, papers, options.seed)
-        self._before_terms: TrainedGraph | None = None
+        self._model.to(self._device)
+        self._descent = self._descent_on(self._index, papers)
         if not from_text:
-            self.trained, _ = self._until_no_gain(_ID_EPOCHS, most_papers=papers.text.shape[0], term_rate=_ID_RATE)
-            return
-        self.trained, best = self._until_no_gain(options.max_epochs, most_papers=_PAPERS_PER_EPOCH)
-        self.trained.load_into(self._model)
-        tuned, figure = self._epoch(*_TERM_PASS)
+            return self._until_no_gain(_ID_EPOCHS, most_papers=papers.text.shape[0], term_rate=_ID_RATE)[0]
+        self._trained, best = self._until_no_gain(options.max_epochs, options.graph.papers_per_epoch)
+        self._trained.load_into(self._model)
+        tuned, figure = self._epoch(*self._term_pass)
         if figure > best - _TOLERATED_FALL:
-            self._before_terms, self.trained = self.trained, tuned
+            self._before_terms, self._trained = self._trained, tuned
+        return self._trained
 
-    def on_all(self, index: Index, papers: PaperInputs) -> TrainedGraph:
-        """The model for the same papers with more edges: the last pass is made again, and the graph encoded again."""
-        (self._before_terms or self.trained).load_into(self._model)
+    def refit(self, index: Index, papers: PaperInputs) -> TrainedGraph:
+        """After `fit`: the model for the same papers with more edges. The last pass is made again."""
+        (self._before_terms or self._trained).load_into(self._model)
         if self._before_terms:
-            Stepper(self._model, index, papers, self._options.seed).epoch(*_TERM_PASS)
+            self._descent_on(index, papers).epoch(*self._term_pass)
         return TrainedGraph.of(self._model, index, papers)
+
+    def _descent_on(self, index: Index, papers: PaperInputs) -> GradientDescent:
+        options = self._options
+        return GradientDescent(self._model, Sampler(index, papers, options.graph, options.seed), options.graph)
 
     def _until_no_gain(self, epochs: int, most_papers: int, term_rate: float = 0) -> tuple[TrainedGraph, float]:
         best, best_figure = self._epoch(most_papers, term_rate)
@@ -72,15 +73,15 @@ class GraphFit:
             gain = figure - best_figure
             if gain > 0:
                 best, best_figure = trained, figure
-            if gain < (0 if term_rate else _LEAST_GAIN):
+            if gain < (0 if term_rate else self._options.graph.least_gain):
                 break
         return best, best_figure
 
     def _epoch(self, most_papers: int, term_rate: float, pace: float = 1) -> tuple[TrainedGraph, float]:
-        loss = self._stepper.epoch(most_papers, term_rate, pace)
+        loss = self._descent.epoch(most_papers, term_rate, pace)
         trained = TrainedGraph.of(self._model, self._index, self._papers)
         figure = self._validate(trained)
-        self.curve.append(TrainingPoint(step=self._stepper.steps, loss=loss, validation_mrr=figure))
+        self.curve.append(TrainingPoint(step=self._descent.steps, loss=loss, validation_mrr=figure))
         return trained, figure
 
     def _validate(self, trained: TrainedGraph) -> float:

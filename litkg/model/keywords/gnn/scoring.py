@@ -18,7 +18,7 @@ from litkg.arrays import (
     used_columns,
     with_values,
 )
-from litkg.model.keywords.graph_model import CONTEXTS, GraphModel, PaperInputs, path_features
+from litkg.model.keywords.gnn.network import CONTEXTS, GraphModel, PaperInputs, path_features
 from litkg.model.keywords.index import Index
 
 # Only the commonest keywords are compared with every paper. Rarer ones are scored when text or a path leads to them.
@@ -138,7 +138,7 @@ class GraphScores:
         return np.asarray(scores - self.log_total[rows])
 
     def ranking(self, depth: int) -> tuple[Ints, Ints, Floats]:
-        """Papers, keywords and scores: what the graph model proposes on its own."""
+        """IndexedCorpus, keywords and scores: what the graph model proposes on its own."""
         rows, keywords = self.best_unmentioned(depth)
         rows, keywords = np.concatenate([rows, entry_rows(self.paths)]), np.concatenate([keywords, self.paths.indices])
         lacking = entries(self._own, rows, keywords) == 0

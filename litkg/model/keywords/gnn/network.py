@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from litkg.arrays import Flags, Floats, Ints, entries, entry_rows, unit_rows
 from litkg.errors import InputError
 from litkg.model.keywords.index import Index, Mentions
-from litkg.model.nn.decoders import DECODERS
+from litkg.model.nn.decoders import decoder_named
 from litkg.model.nn.rgcn import Adjacency, RGCNLayer
 from litkg.model.options import Device
 
@@ -67,7 +67,7 @@ class GraphModel(nn.Module):
 
     def __init__(self, terms: int, width: int, decoder: str) -> None:
         super().__init__()
-        self.decoder = DECODERS[decoder]
+        self.decoder = decoder_named(decoder)
         # Not a parameter: a step updates only the rows that it used.
         self.register_buffer("term_vectors", torch.empty(terms, width))
         self.into_papers = RGCNLayer(2 + len(CONTEXTS), width, width)

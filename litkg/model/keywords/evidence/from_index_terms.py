@@ -1,0 +1,39 @@
+"""Evidence from indexers' terms: which keywords the authors of other papers with the same terms chose."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from litkg.arrays import Lookup, entry_rows, row_lengths, sparse, unit_rows
+from litkg.model.data.corpus import Corpus, id_hashes
+from litkg.model.keywords.candidates import Candidates, Columns, Learnt
+from litkg.model.keywords.index import top_product
+
+_KEYWORDS_PER_TERM = 100
+
+
+def learn(corpus: Corpus) -> Learnt:
+    """For each index term, on how many of its papers each keyword is."""
+    labelled = np.flatnonzero(row_lengths(corpus.has_keyword))
+    by_term = csr_array(corpus.has_index_term[labelled].T)
+    if not by_term.nnz:
+        return {}
+    counts = top_product(by_term, corpus.has_keyword[labelled], _KEYWORDS_PER_TERM)
+    terms = {"terms": id_hashes(corpus.index_terms["id"]), "papers": row_lengths(by_term)}
+    return terms | {"counts": counts.data, "keywords": counts.indices, "offsets": counts.indptr}
+
+
+def index_terms(c: Candidates) -> Columns:
+    if not (learnt := c.learnt.get("index_terms")):
+        return {}
+    corpus, terms = c.block.corpus, Lookup(learnt["terms"])
+    own = corpus.has_index_term[c.block.rows]
+    rows, known = entry_rows(own), terms(id_hashes(corpus.index_terms["id"].array[own.indices]))
+    rows, known = rows[known >= 0], known[known >= 0]
+    others = np.maximum(learnt["papers"][known] - c.block.counted[rows], 0)
+    counts = csr_array((learnt["counts"], learnt["keywords"], learnt["offsets"]), (len(terms), len(c.index.keywords)))
+    shares = csr_array(sparse(rows, known, (len(c.block), len(terms)), 1 / (others + 1)) @ counts)
+    return {
+        "share": c.of_pair(shares),
+        "place": c.place_by(c.of_pair(unit_rows(shares))),
+        "terms": row_lengths(own)[c.papers],
+    }
