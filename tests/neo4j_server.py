@@ -140,6 +140,7 @@ class Neo4jServer:
         }
         if not self.version.startswith("5."):  # later releases announce themselves on the local network
             settings |= {"server.fleet_discovery.enabled": "false", "dbms.fleet_manager.enabled": "false"}
+            settings["db.query.default_language"] = "CYPHER_25"
         conf = self.folder / "conf"
         conf.mkdir(parents=True)
         (conf / "neo4j.conf").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))

@@ -53,6 +53,8 @@ def _under(names: tuple[str, ...], nodes: pd.DataFrame, hierarchy: pd.DataFrame,
     roots: set[str] = set()
     for name in names:
         named = (nodes["id"] == name) | (keys == keyword_key(name))
+        if "code" in nodes:  # the name of G25 is 图书馆学、图书馆事业
+            named |= ("、" + nodes["name"] + "、").str.contains(f"、{name.strip()}、", regex=False)
         if "code" in nodes and (coded := nodes["code"] == name.strip().upper()).any():
             named = coded
         if not name.strip() or not named.any():

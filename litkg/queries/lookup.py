@@ -34,7 +34,15 @@ def find_institution(store: Store, text: str, key: Callable[[str], str]) -> str:
 
 def find_class(store: Store, text: str) -> str:
     found = store.nodes("Concept", [text], []) or _with(store, "Concept", "code", text.upper())
-    return found[0]["id"] if found else _by_name(store, "Concept", text, keyword_key)
+    if found:
+        return str(found[0]["id"])
+    # G25 is 图书馆学、图书馆事业, and its subclass G250 is 图书馆学. That name means the wider of them.
+    nodes, wanted = store.nodes("Concept", properties=["code", "name"]), keyword_key(text)
+    named = [node for node in nodes if node["code"] and wanted in map(keyword_key, (node["name"] or "").split("、"))]
+    widest = min(named, key=lambda node: len(node["code"]), default=None)
+    if widest and all(node["code"].startswith(widest["code"]) for node in named):
+        return str(widest["id"])
+    return _by_name(store, "Concept", text, keyword_key)
 
 
 def find_paper(store: Store, text: str) -> str:

@@ -24,6 +24,7 @@ from litkg.versions import RUN
 if TYPE_CHECKING:
     import pandas as pd
 
+VECTORS_FILE = "vectors.npy"
 _LIBRARIES = {"litkg", "torch", "dgl", "numpy", "scipy", "pandas", "xgboost", "xgboost-cpu", "rjieba", "opencc"}
 
 

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from litkg.arrays import Floats
 from litkg.facts import among
 from litkg.model.kinds import KINDS
 from litkg.model.links import PAPER, Cutoff, LinkKind
-from litkg.runs.folder import Run, open_run
+from litkg.runs.folder import VECTORS_FILE, Run, open_run
 from litkg.runs.history import Publication
 from litkg.settings import Settings
 
@@ -25,9 +27,12 @@ class Predictions:
 
     papers: pd.DataFrame
     links: dict[LinkKind, pd.DataFrame]
+    vectors: Floats | None = None  # a row for each paper, with which search finds similar ones
 
     def write(self, folder: Path) -> None:
         self.papers.to_parquet(folder / "papers.parquet", index=False)
+        if self.vectors is not None:
+            np.save(folder / VECTORS_FILE, self.vectors.astype(np.float16), allow_pickle=False)
         for kind, rows in self.links.items():
             rows.to_parquet(folder / kind.table_file, index=False)
 

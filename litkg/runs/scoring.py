@@ -86,7 +86,8 @@ def completed(scored: Predictions, inputs: LinkInputs, run_id: str, earlier: Run
     for kind in KINDS:
         if (flags := kind.worth_publishing(inputs)) is not None:
             tables[kind.name] = tables[kind.name].assign(publishable=flags)
-    return Predictions(scored.papers, {kind: tables[kind.name] for kind in KINDS})
+    rows = pd.Index(inputs.corpus.papers["id"]).get_indexer(pd.Index(scored.papers["paper_id"]))
+    return Predictions(scored.papers, {kind: tables[kind.name] for kind in KINDS}, inputs.lexicon.latent[rows])
 
 
 def _with_run(rows: pd.DataFrame, earlier: pd.DataFrame | None, run_id: str) -> pd.DataFrame:

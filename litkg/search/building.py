@@ -12,6 +12,8 @@ import pandas as pd
 from litkg.arrays import offsets_of
 from litkg.queries.parameters import NO_YEAR
 from litkg.queries.topic import DOWNWARD_EDGES, SYNONYM_EDGE
+from litkg.runs.folder import VECTORS_FILE
+from litkg.runs.history import layers, read_history
 from litkg.search.link_index import Array, LinkIndex, Way, id_number
 from litkg.store import Store
 
@@ -67,13 +69,10 @@ class Searchable:
             digest.update(orjson.dumps(paper))
         return digest.hexdigest()
 
-    def links(self) -> LinkIndex:
+    def links(self, store: Store) -> LinkIndex:
         papers, keywords = (self.edges[column].to_numpy(np.int32) for column in ("paper", "keyword"))
         ways, strengths = self.edges["way"].to_numpy(np.int8), self.edges["strength"].to_numpy(np.float32)
         sizes = np.bincount(keywords, minlength=len(self.keywords))
-        weights = strengths * (ways <= Way.TOPIC) * np.log(len(self.papers) / np.maximum(sizes, 1)).clip(0)[keywords]
-        weights *= sizes[keywords] > 1
-        weights /= np.sqrt(np.bincount(papers, weights**2, len(self.papers)) + 1e-9)[papers]
         reasons, sentences = pd.factorize(self.edges["why"])
         shown = self.papers[["id", *_SHOWN]].rename(columns={"id": "paper_id"}).astype({"year": "Int64"})
         columns = [shown[name].astype(object).where(shown[name].notna(), None).tolist() for name in shown]
@@ -82,20 +81,31 @@ class Searchable:
         return LinkIndex(
             keyword_ids=np.array([id_number(keyword) for keyword in self.keywords["id"].tolist()], np.uint64),
             years=self._years(),
+            vectors=self._vectors(store),
             keyword_edges=offsets_of(sizes),
             papers=papers,
             keywords=keywords,
             ways=ways,
             strengths=strengths,
-            profile=weights.astype(np.float32),
             reasons=reasons.astype(np.int32),
-            paper_edges=offsets_of(np.bincount(papers, minlength=len(self.papers))),
-            by_paper=np.argsort(papers, kind="stable").astype(np.int32),
             synonyms=self.between_keywords[SYNONYM_EDGE],
             downward=np.concatenate(list(self.between_keywords.values()), axis=1),
             text_offsets=offsets_of(np.array([len(text) for text in texts], np.int64)),
             texts=np.frombuffer(b"".join(texts), np.uint8),
         )
+
+    def _vectors(self, store: Store) -> Array:
+        run = layers(read_history(store).publications)[0].run
+        try:
+            folder = store.home / "runs" / str(run)
+            stored, ids = (
+                np.load(folder / VECTORS_FILE),
+                pd.read_parquet(folder / "papers.parquet", columns=["paper_id"]),
+            )
+        except (OSError, ValueError):  # nothing is published, or this machine lacks the run
+            return np.zeros((len(self.papers), 0), np.float32)
+        rows = pd.Index(ids["paper_id"]).get_indexer(pd.Index(self.papers["id"]))
+        return np.asarray(stored[rows].astype(np.float32) * (rows >= 0)[:, None])
 
     def _years(self) -> Array:
         return self.papers["year"].fillna(NO_YEAR).to_numpy(np.int64)

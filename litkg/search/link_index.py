@@ -30,7 +30,7 @@ def id_number(keyword_id: str) -> int:
     return int(keyword_id[-16:], 16)
 
 
-def spans(offsets: Array, rows: Array) -> Array:
+def _spans(offsets: Array, rows: Array) -> Array:
     """The positions from `offsets[row]` up to `offsets[row + 1]`, for each of the rows in turn."""
     lengths = offsets[rows + 1] - offsets[rows]
     return np.asarray(np.repeat(offsets[rows] - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum()))
@@ -42,15 +42,13 @@ class LinkIndex:
 
     keyword_ids: Array  # as numbers
     years: Array
+    vectors: Array  # (papers, rank), from the published run. A paper that it has not seen has zeros
     keyword_edges: Array  # offsets: keyword k has the edges from `keyword_edges[k]` up to `keyword_edges[k + 1]`
     papers: Array  # of each edge, as are the next four
     keywords: Array
     ways: Array
     strengths: Array  # a score or a probability; 1 for a fact
-    profile: Array  # the edge's weight when papers are compared; each paper's weights have length 1
     reasons: Array  # the number of its `why` among the texts
-    paper_edges: Array  # offsets into `by_paper`
-    by_paper: Array  # the edges, sorted by paper
     synonyms: Array  # two rows: the start and the end of each link
     downward: Array  # the same for all links that lead from a narrower keyword or a synonym
     text_offsets: Array  # the texts are JSON: each paper's columns, then each keyword's name, then the reasons
@@ -75,7 +73,7 @@ class LinkIndex:
         return expand({keyword}, beside, lambda keywords: _starts(self.downward, keywords))
 
     def edges_of(self, keywords: Iterable[int]) -> Array:
-        return spans(self.keyword_edges, np.array(sorted(keywords), np.int64))
+        return _spans(self.keyword_edges, np.array(sorted(keywords), np.int64))
 
     def paper(self, row: int) -> dict[str, Any]:
         return dict(self._text(row))

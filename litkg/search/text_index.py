@@ -16,6 +16,7 @@ from litkg.text.spelling import HAN, normalise
 WEIGHTS = {"title": 1.5, "keywords": 1.5, "abstract": 1.0}
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _ANALYSER = "litkg"
+_K1 = 1.2  # of tantivy's BM25
 
 
 class Found(NamedTuple):
@@ -72,9 +73,16 @@ class TextIndex:
         whole = [term for at, term in enumerate(terms) if not (at and len(term) == 1 and terms[at - 1][1:] == term)]
         return self._best(_either(self._anywhere([term]) for term in dict.fromkeys(whole)), years, depth)
 
-    def phrases(self, phrases: Sequence[Sequence[str]], years: tuple[int, int] | None, depth: int) -> Found:
-        """The best papers that hold one of these runs of terms, by the BM25 of their best one."""
-        return self._best(Query.disjunction_max_query([self._anywhere(terms) for terms in phrases], 0.2), years, depth)
+    def holding(self, field: str, phrases: Sequence[Sequence[str]], years: tuple[int, int] | None, depth: int) -> Found:
+        """Papers that have one of these runs of terms in a field."""
+        return self._best(_either(self._phrase(field, terms) for terms in phrases), years, depth)
+
+    def counts(self, field: str, terms: Sequence[str], years: tuple[int, int] | None, depth: int) -> Found:
+        """How often papers have a run of terms in a field, scaled to a text of the usual length, from BM25."""
+        found, papers = self._best(self._phrase(field, terms), years, depth), self._searcher.num_docs
+        having = np.array([self._searcher.doc_freq(field, term) for term in terms])
+        saturation = (found.scores / (_K1 + 1) / np.log1p((papers - having + 0.5) / (having + 0.5)).sum()).clip(max=0.9)
+        return Found(found.rows, _K1 * saturation / (1 - saturation))
 
     def places(self, terms: Sequence[str], rows: Sequence[int]) -> dict[int, list[str]]:
         """For each of some papers, the fields that hold the terms in a row, and "words" if it has each one."""

@@ -193,3 +193,42 @@ def test_users_own_tables(tmp_path):
         read_columns(path, ["paper_id", "keyword"])
     path.write_bytes(b"")
     assert read_table(path) == []
+
+
+@pytest.mark.parametrize("rows", [1, 300])
+def test_utf8_with_one_windows_row_is_refused_and_never_garbled(tmp_path, rows):
+    text = "title,abstract\n" + f"A café study,{'Plain words about the grid. ' * 20}\n" * rows
+    with pytest.raises(InputError, match="not text in one encoding out of UTF-8"):
+        read(tmp_path, text.encode() + "Résumé of Müller,more\n".encode("cp1252"))
+
+
+def test_big5_is_read(tmp_path):
+    titles = ["配電網故障定位方法的研究", "風力發電與儲能系統的經濟分析", "高等學校圖書館的讀者服務"]
+    assert [record.title for record in read(tmp_path, "\n".join(["標題", *titles]).encode("big5")).records] == titles
+
+
+def test_one_stray_cell_is_named_before_the_sheet_is_unpacked(tmp_path):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"], book.active["CQ1048576"] = "title", "A paper", "stray"
+    book.save(tmp_path / "stray.xlsx")
+    with pytest.raises(InputError, match=r"3 filled cells reaches to CQ1048576. Delete the stray cell"):
+        read(tmp_path, (tmp_path / "stray.xlsx").read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("content", "looks_like"),
+    [
+        (b"%PDF-1.7\n", "a PDF"),
+        (b"PK\x03\x04....word/document.xml", "a Word document"),
+        (b"PK\x03\x04....papers.ris", "a zip archive"),
+        ("<?xml version='1.0'?><modsCollection><mods/></modsCollection>", "XML with the root <modsCollection>"),
+        ("<xml><records><record>", "XML, but damaged or cut short"),
+        ('[{"title": "A",\n"author": ', "JSON, but damaged or cut short in line 2"),
+        ("[1]张三.配电网[J].电网通讯,2019.\n[2]李四.储能[D].北岚,2020.\n", "a list of formatted references"),
+    ],
+)
+def test_a_file_that_is_not_understood_is_called_what_it_looks_like(tmp_path, content, looks_like):
+    with pytest.raises(InputError, match=looks_like):
+        read(tmp_path, content)

@@ -30,6 +30,8 @@ TITLES = [
     "Editorial",
     "Editorial",
 ]
+SYNONYMS = [(6, 0, 0.9), (11, 0, 0.4)]  # numbers of keywords, and a score
+BROADER = [(5, 0, 0.8), (4, 5, 0.6), (9, 1, 0.45)]
 PART_OF = {1: 0, 2: 1, 4: 3}
 INSTITUTIONS = [
     "华北电力大学",
@@ -110,6 +112,15 @@ def small_graph():
             link("INSTANCE_OF", paper, node)
         for node in concepts[own:]:
             link("PREDICTED_CLASS", paper, node, **guess())
+    words = nodes["Keyword"]
+    for start, end, score in SYNONYMS:
+        link("PREDICTED_SYNONYM", words[start], words[end], score=score, run="r", why="spelling")
+    for start, end, score in BROADER:
+        link("PREDICTED_BROADER", words[start], words[end], score=score, run="r", why="wording")
+    given = {(edge["start"], edge["end"]) for edge in edges["HAS_KEYWORD"]}
+    for paper in nodes["Paper"]:
+        if (paper["id"], (topic := draw.choice(words[:6]))["id"]) not in given:
+            link("PREDICTED_TOPIC", paper, topic, score=draw.choice([0.4, 0.9]), run="r", why="named in the abstract")
     return Graph(nodes, edges)
 
 

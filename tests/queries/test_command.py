@@ -83,6 +83,9 @@ def test_printed_cypher_runs_as_it_is(litkg, loaded):
         "CALL threads=1",
         "DROP TABLE WROTE",
         "CHECKPOINT",
+        "CYPHER 25 WITH 'neo4j-transaction-0' AS id TERMINATE TRANSACTIONS id YIELD message RETURN message",
+        "\\u0054ERMINATE TRANSACTIONS 'neo4j-transaction-0'",
+        "CALL dbms.killConnections(['bolt-0'])",
         "SHOW TRANSACTIONS YIELD transactionId AS id TERMINATE TRANSACTIONS id YIELD message RETURN message",
     ],
 )

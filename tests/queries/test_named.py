@@ -8,7 +8,7 @@ import pytest
 from litkg import api
 from litkg.errors import InputError
 from litkg.queries.catalogue import NAMES
-from tests.queries.graph import KEYWORDS, PART_OF, TITLES, keyword, small_graph
+from tests.queries.graph import BROADER, KEYWORDS, PART_OF, SYNONYMS, TITLES, keyword, small_graph
 
 GRAPH = small_graph()
 
@@ -21,6 +21,50 @@ def links(floor, fact="HAS_KEYWORD", predicted="PREDICTED_KEYWORD"):
 
 def papers_on(target, floor):
     return {paper: p for (paper, end), p in links(floor).items() if end == target}
+
+
+def topic_edges(floor):
+    return {
+        (e["start"], e["end"]): e["score"] for e in GRAPH.edges["PREDICTED_TOPIC"] if floor <= e["score"] and floor < 1
+    }
+
+
+def topic_of(k, floor):
+    """The keyword with its synonyms, and the keywords under those."""
+    number = {keyword(name): n for n, name in enumerate(KEYWORDS)}[k]
+    same = {number} | {start for start, end, score in SYNONYMS if end == number and score >= floor}
+    under = set()
+    for _ in BROADER:
+        under |= {start for start, end, score in BROADER if end in same | under and score >= floor}
+    return [{keyword(KEYWORDS[n]) for n in numbers} for numbers in (same, under)]
+
+
+def found_on(k, floor):
+    """paper -> how it is found, its probability, the reason and its score."""
+    (same, under), found = topic_of(k, floor), {}
+    for paper in (node["id"] for node in GRAPH.nodes["Paper"]):
+        own = {e["end"]: e["source"] for e in GRAPH.edges["HAS_KEYWORD"] if e["start"] == paper}
+        chance = max((p for end, p in keywords_of(paper, floor).items() if p and end in same), default=None)
+        score = max(
+            (s for (start, end), s in topic_edges(floor).items() if start == paper and end in same), default=None
+        )
+        if k in own:
+            found[paper] = ({"author": "authors"}.get(own[k], own[k]), None, None, None)
+        elif others := own.keys() & same or own.keys() & under:
+            found[paper] = (
+                "synonym" if others <= same else "narrower",
+                None,
+                min(GRAPH.node(o)["name"] for o in others),
+                None,
+            )
+        elif chance or score:
+            found[paper] = ("predicted", chance, "in the title" if chance else "named in the abstract", score)
+    return found
+
+
+def on_topic(k, floor):
+    """paper -> whether only enrichment finds it."""
+    return {paper: way not in ("authors", "accepted") for paper, (way, *_) in found_on(k, floor).items()}
 
 
 def keywords_of(paper, floor):
@@ -61,12 +105,16 @@ def newest_first(rows):
 
 def keyword_papers(k, floor):
     return newest_first(
-        (*described(paper), bool(p), p, p and "in the title") for paper, p in papers_on(k, floor).items()
+        (*described(paper), on_topic(k, floor)[paper], p, why, way, score, None, None, GRAPH.node(paper)["doi"])
+        for paper, (way, p, why, score) in found_on(k, floor).items()
     )
 
 
 def missed_papers(k, floor):
-    return sorted((row for row in keyword_papers(k, floor) if row[3]), key=lambda row: (-row[4], row[0]))
+    return sorted(
+        (row for row in keyword_papers(k, floor) if row[3]),
+        key=lambda row: (["synonym", "narrower", "predicted"].index(row[6]), -max(row[4] or 0, row[7] or 0), row[0]),
+    )
 
 
 def paper_keywords(paper, floor):
@@ -76,38 +124,42 @@ def paper_keywords(paper, floor):
 
 
 def similar_papers(paper, floor):
+    edges, topics = links(floor), topic_edges(floor)
+    strengths = {edge: max(edges.get(edge) or 0, topics.get(edge, 0)) or None for edge in edges.keys() | topics.keys()}
     shared = defaultdict(list)
-    for k, own in keywords_of(paper, floor).items():
-        for other, p in papers_on(k, floor).items():
-            if other != paper:
+    for (start, k), own in strengths.items():
+        for (other, end), p in strengths.items():
+            if start == paper != other and end == k:
                 shared[other].append(
                     (math.floor(1e6 * (own or 1) / math.sqrt(degree(k) + 1) * (p or 1)), bool(own or p))
                 )
-    rows = [
-        (*described(other), sum(w for w, _ in parts) / 1e6, len(parts), sum(guess for _, guess in parts))
-        for other, parts in shared.items()
-    ]
+    rows = []
+    for other, parts in shared.items():
+        points = sum(weight for weight, _ in parts) // (2 if len(parts) == 1 else 1)
+        rows.append((*described(other), points / 1e6, len(parts), sum(guess for _, guess in parts)))
     return sorted(rows, key=lambda row: (-row[3], row[0]))
 
 
 def related_keywords(k, floor):
-    papers = papers_on(k, floor).items()
-    return tally([(o, own or p) for paper, own in papers for o, p in keywords_of(paper, floor).items() if o != k])
+    papers, same = on_topic(k, floor).items(), topic_of(k, floor)[0]
+    return tally(
+        [(o, own or p) for paper, own in papers for o, p in keywords_of(paper, floor).items() if o not in same]
+    )
 
 
 def keyword_trend(k, floor):
     years = defaultdict(list)
-    for paper, p in papers_on(k, floor).items():
+    for paper, p in on_topic(k, floor).items():
         years[GRAPH.node(paper)["year"]].append(bool(p))
     return [(year, len(years[year]), sum(years[year])) for year in sorted(years, key=lambda year: year or 9999)]
 
 
 def topic_institutions(k, floor):
-    return tally([(top, p) for paper, p in papers_on(k, floor).items() for top in tops(paper)])
+    return tally([(top, p) for paper, p in on_topic(k, floor).items() for top in tops(paper)])
 
 
 def topic_authors(k, floor):
-    papers = papers_on(k, floor)
+    papers = on_topic(k, floor)
     return tally([(author, papers[paper]) for author, paper in GRAPH.pairs("WROTE") if paper in papers])
 
 
@@ -169,6 +221,17 @@ def test_rows_are_those_counted_by_hand(loaded, name):
         if name != "keyword-trend":
             assert rows(loaded, name, **{subject: node}, limit=2) == reference(node, 0)[:2]
     assert answers[0::3] != answers[2::3], "the graph must make predictions matter"
+
+
+def test_exact_gives_the_keywords_own_papers_and_predictions(loaded):
+    found = rows(loaded, "keyword-papers", keyword=KEYWORDS[0], exact="true")
+    assert {row[0]: row[4] for row in found} == papers_on(keyword(KEYWORDS[0]), 0)
+    assert len(found) < len(rows(loaded, "keyword-papers", keyword=KEYWORDS[0]))
+
+
+def test_years_keep_the_papers_within_them(loaded):
+    expected = [row for row in keyword_papers(keyword(KEYWORDS[0]), 0) if row[2] in (2019, 2020)]
+    assert rows(loaded, "keyword-papers", keyword=KEYWORDS[0], years="2019-") == expected != []
 
 
 def test_general_keywords_do_not_make_papers_alike(loaded):

@@ -45,4 +45,4 @@ class KeywordLinks(LinkKind):
     def worth_publishing(self, inputs: LinkInputs) -> "Flags":
         from litkg.model.synonyms.publishable import worth_publishing
 
-        return worth_publishing(inputs.corpus, inputs.tables[self.name], inputs.tables["synonyms"])
+        return worth_publishing(inputs.meanings, inputs.tables[self.name])

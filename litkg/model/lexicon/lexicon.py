@@ -7,10 +7,23 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from litkg.arrays import Flags, Ints, blocks, entry_rows, joined, ranges, sparse, unit_rows, with_entries, with_values
+from litkg.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    blocks,
+    entry_rows,
+    joined,
+    ranges,
+    sparse,
+    unit_rows,
+    with_entries,
+    with_values,
+)
 from litkg.model.data.corpus import Corpus, passages_of
 from litkg.model.lexicon.matching import NameMatcher, Occurrences, stemmed, without_brackets
 from litkg.model.threads import in_threads
+from litkg.model.lexicon.latent import latent_vectors
 from litkg.text.segmentation import Gap, Text, segment
 from litkg.text.spelling import keyword_key
 from litkg.text.wordlists import EMPTY_WORDS, FUNCTION_WORDS
@@ -68,6 +81,11 @@ class Lexicon:
     def papers(self) -> Ints:
         """How many papers have each keyword."""
         return np.bincount(self.given.indices, minlength=len(self))
+
+    @cached_property
+    def latent(self) -> Floats:
+        """A vector for each paper, with which a topic is spread to similar papers."""
+        return latent_vectors(self.corpus.vectors)
 
     @cached_property
     def main_terms(self) -> csr_array:

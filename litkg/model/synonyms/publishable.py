@@ -1,23 +1,51 @@
-"""Which predicted keywords tell a reader something new about a paper."""
+"""Which predicted keywords tell a reader something new and sound about a paper."""
 
 import numpy as np
 import pandas as pd
 
 from litkg.arrays import Flags, entry_rows
-from litkg.model.data.corpus import Corpus
+from litkg.model.lexicon.matching import stems_of
+from litkg.model.lexicon.meanings import Meanings
+from litkg.model.lexicon.names import HAS_HAN, parse
+
+# A phrase that no paper has as a keyword may be a fragment, or say nothing. It needs a probability of its own.
+_NEW_PHRASE, _NEW_SHORT_PHRASE = 0.3, 0.5
 
 
-def worth_publishing(corpus: Corpus, predictions: pd.DataFrame, synonyms: pd.DataFrame) -> Flags:
+def worth_publishing(meanings: Meanings, predictions: pd.DataFrame) -> Flags:
     """For each row, whether it is the likeliest name of a thing that the paper has no keyword for."""
-    centres = dict(zip(synonyms["keyword_id"], synonyms["synonym_id"], strict=True))
-    papers = corpus.papers["id"].to_numpy()[entry_rows(corpus.has_keyword)]
-    keywords = corpus.keywords["id"].to_numpy()[corpus.has_keyword.indices]
-    taken = {(paper, centres.get(keyword, keyword)) for paper, keyword in zip(papers, keywords, strict=True)}
-    rows = list(zip(predictions["paper_id"], predictions["keyword_id"], strict=True))
-    worth = np.zeros(len(rows), bool)
-    for row in np.argsort(-predictions["probability"].to_numpy(), kind="stable"):
-        paper, keyword = rows[row]
-        meaning = paper, centres.get(keyword, keyword)
-        worth[row] = meaning not in taken
-        taken.add(meaning)
+    lexicon, marks = meanings.lexicon, _Marks(meanings)
+    papers = lexicon.corpus.papers["id"].to_numpy(object)[entry_rows(lexicon.given)]
+    own = zip(papers, meanings.ids[lexicon.given.indices], meanings.names[lexicon.given.indices], strict=True)
+    taken = {(paper, mark) for paper, keyword, name in own for mark in marks.of(keyword, name)}
+    rows = list(zip(*(predictions[column].tolist() for column in ("paper_id", "keyword_id", "keyword")), strict=True))
+    chances, worth = predictions["probability"].to_numpy(), _is_sound(predictions)
+    for row in np.flatnonzero(worth)[np.argsort(-chances[worth], kind="stable")].tolist():
+        paper, keyword, name = rows[row]
+        names = {(paper, mark) for mark in marks.of(keyword, name)}
+        worth[row] = taken.isdisjoint(names)
+        taken |= names
     return worth
+
+
+def _is_sound(predictions: pd.DataFrame) -> Flags:
+    names = predictions["keyword"].astype("str")
+    short = names.str.len().le(2).to_numpy() & np.array([bool(HAS_HAN.search(name)) for name in names.tolist()], bool)
+    least = np.where(short, _NEW_SHORT_PHRASE, _NEW_PHRASE)
+    return np.array(predictions["known"].to_numpy(bool) | (predictions["probability"].to_numpy() >= least))
+
+
+class _Marks:
+    """Two names of one thing share a mark: their meaning, the stems of their words, or an abbreviation."""
+
+    def __init__(self, meanings: Meanings) -> None:
+        self._centres = dict(zip(meanings.ids, meanings.ids[meanings.centres], strict=True))
+        self._known: dict[str, set[str]] = {}
+
+    def of(self, keyword: str, name: str) -> set[str]:
+        if keyword not in self._known:
+            parsed = parse(name)
+            words = stems_of(list(parsed.words))
+            initials = "".join(word[0] for word in parsed.words) if len(words) > 2 and name.isascii() else ""
+            self._known[keyword] = {self._centres.get(keyword, keyword), "".join(words), parsed.short, initials} - {""}
+        return self._known[keyword]

@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from litkg.arrays import Floats, Ints, sparse, with_entries, with_values
+from litkg.arrays import Floats, Ints, row_lengths, scale_rows, sparse, with_entries, with_values
 from litkg.model.lexicon.matching import stemmed
 from litkg.model.lexicon.meanings import Meanings
 from litkg.text.segmentation import Text, segment
+
+_BESIDE_KEYWORDS = 0.4  # the factor on predictions for a paper that has keywords
 
 
 class Sign(NamedTuple):
@@ -28,12 +30,14 @@ def _once(weight: float) -> Callable[[Floats], Floats]:
 
 
 SIGNS = {
-    "narrower keyword": Sign(_once(1.5), "has a narrower keyword", "有下位关键词"),
+    "narrower keyword": Sign(_once(0.9), "has a narrower keyword", "有下位关键词"),
     "in keyword": Sign(_once(0.9), "inside one of its keywords", "见于关键词之中"),
-    "title": Sign(_once(0.6), "named in the title", "见于标题"),
-    "abstract": Sign(lambda counts: 0.36 * np.log1p(counts), "named in the abstract", "见于摘要"),
-    "narrower in title": Sign(_once(0.25), "a narrower keyword is in the title", "下位词见于标题"),
-    "narrower in abstract": Sign(_once(0.1), "a narrower keyword is in the abstract", "下位词见于摘要"),
+    "title": Sign(_once(0.9), "named in the title", "见于标题"),
+    "abstract": Sign(lambda counts: 0.22 * counts.clip(max=5), "named in the abstract", "见于摘要"),
+    "narrower in title": Sign(_once(0.4), "a narrower keyword is in the title", "下位词见于标题"),
+    "narrower in abstract": Sign(
+        lambda counts: 0.08 * counts.clip(max=5), "a narrower keyword is in the abstract", "下位词见于摘要"
+    ),
     "predicted": Sign(lambda chances: 0.6 * np.sqrt(chances), "predicted as a keyword", "被预测为关键词"),
     "in predicted": Sign(lambda chances: 1.1 * np.sqrt(chances), "in a predicted keyword", "见于预测的关键词"),
     "narrower predicted": Sign(
@@ -99,7 +103,10 @@ class TopicEvidence:
             "in predicted": self.in_predicted[papers],
             "narrower predicted": predicted @ self.above,
         }
-        return {name: weighed(name, csr_array(matrix)) for name, matrix in counts.items()}
+        signs = {name: weighed(name, csr_array(matrix)) for name, matrix in counts.items()}
+        # Authors avoid a synonym or a broader word of a keyword that they have given, and so does the keyword model.
+        heed = np.where(row_lengths(self.meanings.given[papers]) > 0, _BESIDE_KEYWORDS, 1)
+        return {name: scale_rows(sign, heed) if "predicted" in name else sign for name, sign in signs.items()}
 
 
 def weighed(sign: str, counts: csr_array) -> csr_array:

@@ -26,10 +26,11 @@ from litkg.model.lexicon.meanings import Meanings
 from litkg.model.threads import in_threads
 from litkg.model.topics.evidence import SIGNS, TopicEvidence, weighed
 from litkg.model.topics.options import TopicOptions
-from litkg.model.topics.similarity import SimilarPapers
+from litkg.model.topics.similar_papers import SimilarPapers
 
 _PAPERS_AT_ONCE = 2048
 _PASSED_ON = 25  # topics of a paper that count for similar papers
+_WITHOUT_KEYWORDS = 1.6  # times the evidence that a paper with keywords needs
 _USUAL_UPTAKE = 0.05
 
 
@@ -56,16 +57,18 @@ def find_topics(
         return with_values(total, 1 - np.exp(-total.data * trust[total.indices]))
 
     def own(papers: Ints) -> csr_array:
-        return strongest(scores(evidence.own_signs(papers) | {"given": 3 * meanings.given[papers]}), _PASSED_ON)
+        return strongest(scores(evidence.own_signs(papers) | {"given": 0.9 * meanings.given[papers]}), _PASSED_ON)
 
     given = csr_array(meanings.given + meanings.lexicon.given @ evidence.inside)
     given, has_keywords = with_values(given, given.data.clip(max=1)), row_lengths(meanings.given) > 0
-    similar = SimilarPapers.fit(corpus.vectors, joined(in_threads(own, parts)), given, has_keywords)
+    similar = SimilarPapers.fit(meanings.lexicon.latent, joined(in_threads(own, parts)), given, has_keywords)
 
     def links(papers: Ints) -> pd.DataFrame:
         signs = evidence.own_signs(papers) | {"similar papers": weighed("similar papers", similar(papers))}
         found = scores(signs)
-        found = with_entries(found, found.data.round(2) >= options.min_score)
+        # Where a paper has no keywords, the keyword model counts its mentions a second time.
+        least = np.where(has_keywords[papers], options.min_score, 1 - (1 - options.min_score) ** _WITHOUT_KEYWORDS)
+        found = with_entries(found, found.data.round(2) >= least[entry_rows(found)])
         found = with_entries(found, entries(decided[papers], entry_rows(found), found.indices) == 0)
         found = with_entries(found, places(entry_rows(found), found.data) < options.max_per_paper)
         rows, topics = entry_rows(found), found.indices

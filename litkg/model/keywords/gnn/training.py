@@ -18,6 +18,7 @@ from litkg.model.keywords.gnn.steps import GradientDescent
 from litkg.model.keywords.index import Index
 from litkg.model.metrics.figures import TrainingPoint
 from litkg.model.metrics.ranks import filtered_ranks
+from litkg.model.nn.svd import leading_directions
 from litkg.model.options import ModelOptions
 
 _TOLERATED_FALL = 0.01  # about the noise of the validation figure
@@ -97,9 +98,7 @@ class GraphTrainer:
 def _latent_terms(texts: csr_array, model: GraphModel) -> Tensor:
     """A randomised SVD, so that terms of the same papers start close."""
     edges, width = model.edges(texts[:: -(-texts.shape[0] // _SVD_PAPERS)]), model.term_vectors.shape[1]
-    terms = torch.randn_like(model.term_vectors)
-    for _ in range(3):
-        terms = edges.transposed.aggregate(torch.linalg.qr(edges.aggregate(terms)).Q)
+    terms = leading_directions(edges, torch.randn_like(model.term_vectors), steps=3)
     terms = torch.nn.functional.pad(terms, (0, width - terms.shape[1]))  # there may be fewer papers than columns
     terms = terms / terms.norm(dim=0).clamp(min=1e-6)
     terms = terms / terms.norm(dim=1, keepdim=True).clamp(min=1e-9).sqrt()  # else rare terms would hardly count

@@ -1,0 +1,34 @@
+"""Latent semantic analysis of the papers' text."""
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from litkg.arrays import Floats
+from litkg.model.nn.rgcn import Adjacency
+from litkg.model.nn.svd import leading_directions
+
+_RANK, _SAMPLE = 256, 10_000  # latent dimensions, and the papers from which they are learnt
+_MOST_TERMS = 1 << 15  # the commonest; the leading directions hardly touch the others
+
+
+@torch.no_grad()
+def latent_vectors(texts: csr_array) -> Floats:
+    """For TF-IDF rows of (papers, terms), vectors Z of (papers, rank).
+
+    They are scaled so that Z Zᵀ y is the ridge regression of any y on them, with a penalty of 1.
+    """
+    texts = texts[:, np.sort(np.argsort(-np.bincount(texts.indices), kind="stable")[:_MOST_TERMS])]
+    sample = texts[:: -(-texts.shape[0] // _SAMPLE)]
+    rank, edges = max(1, min(_RANK, sample.shape[0] // 8)), Adjacency(sample)
+    mixtures = torch.randn(sample.shape[0], rank, generator=torch.Generator().manual_seed(0))
+    terms = leading_directions(edges, edges.transposed.aggregate(mixtures), steps=1)
+    vectors = Adjacency(texts).aggregate(_whitened(terms, 1e-3))
+    return np.ascontiguousarray(_whitened(vectors, 1).numpy())
+
+
+def _whitened(rows: Tensor, ridge: float) -> Tensor:
+    factor = torch.linalg.cholesky((rows.T @ rows).double() + ridge * torch.eye(rows.shape[1]))
+    whitened: Tensor = rows @ torch.linalg.inv(factor).T.float()
+    return whitened
