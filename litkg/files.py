@@ -8,6 +8,9 @@ from pathlib import Path
 
 from litkg.errors import InputError
 
+# A spreadsheet takes CSV text that starts so for a formula. An apostrophe before it keeps it text.
+FORMULA_START = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
+
 
 @contextmanager
 def replacing(path: Path, durable: bool = False) -> Iterator[Path]:

@@ -12,12 +12,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from litkg.errors import InputError
-from litkg.files import replacing
+from litkg.files import FORMULA_START, replacing
 
 XLSX_ROWS = 1_048_575  # Excel's limit, less the header
 XLSX_CELL_CHARACTERS = 32_767
-# A spreadsheet takes CSV text that starts so for a formula. An apostrophe before it keeps it text.
-FORMULA_START = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
 
 
 def check_sheet_path(path: Path) -> None:

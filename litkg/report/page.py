@@ -8,6 +8,7 @@ import jinja2
 import pandas as pd
 
 from litkg.facts import among
+from litkg.files import FORMULA_START
 from litkg.model.kinds import KEYWORDS
 from litkg.model.links import PAPER, LinkKind
 from litkg.model.metrics.figures import Figures
@@ -16,7 +17,6 @@ from litkg.report.content import Content
 from litkg.report.topic_map import topic_map
 from litkg.report.words import Language, Words
 from litkg.runs.predictions import evenly_spread
-from litkg.sheets import FORMULA_START
 
 MAX_ROWS = 100_000  # more would make the page slow to open, and nobody ticks that many
 SAMPLE_ROWS = 8

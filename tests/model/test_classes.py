@@ -177,8 +177,8 @@ def test_a_newer_or_damaged_model_is_refused(model, tmp_path):
     (tmp_path / "classes.safetensors").write_bytes(b"cut short")
     with pytest.raises(RunError, match="damaged"):
         ClassModel.load(tmp_path)
-    (tmp_path / "classes.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(RunError, match="format 2"):
+    (tmp_path / "classes.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(RunError, match="format 99"):
         ClassModel.load(tmp_path)
 
 

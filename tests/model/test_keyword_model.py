@@ -9,7 +9,7 @@ import torch
 
 from litkg.errors import InputError, RunError, TooLittleData
 from litkg.export.corpus import corpus_of
-from litkg.model.keywords import scorer
+from litkg.model.keywords import generator
 from litkg.model.keywords.calibration import Calibration, chances
 from litkg.model.keywords.evaluation import Ranking
 from litkg.model.keywords.gnn.network import choose_device
@@ -53,7 +53,7 @@ def test_a_paper_scores_the_same_alone_as_among_others(model):
 
 
 def test_threads_change_no_prediction_and_give_the_cores_back(model, monkeypatch, request):
-    monkeypatch.setattr(scorer, "_PAPERS_AT_ONCE", 16)
+    monkeypatch.setattr(generator, "_PAPERS_AT_ONCE", 16)
     request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
     torch.set_num_threads(1)
     expected = predict(model, ROWS[:100])
@@ -79,8 +79,8 @@ def test_a_saved_model_predicts_the_same_and_a_damaged_or_newer_one_is_refused(m
     (tmp_path / "m/keywords.safetensors").write_bytes(b"cut")
     with pytest.raises(RunError, match="damaged"):
         KeywordModel.load(tmp_path / "m", "cpu")
-    (tmp_path / "m/keywords.json").write_text('{"format": 2}')
-    with pytest.raises(RunError, match="format 2"):
+    (tmp_path / "m/keywords.json").write_text('{"format": 99}')
+    with pytest.raises(RunError, match="format 99"):
         KeywordModel.load(tmp_path / "m", "cpu")
 
 

@@ -17,6 +17,7 @@ from litkg.model.aliases.find import find_aliases
 from litkg.model.broader.find import find_broader
 from litkg.model.broader.hierarchy import acyclic
 from litkg.model.kinds import KEYWORDS
+from litkg.model.lexicon.latent import latent_vectors
 from litkg.model.lexicon.lexicon import Lexicon
 from litkg.model.lexicon.meanings import Meanings
 from litkg.model.synonyms import encoder
@@ -26,7 +27,6 @@ from litkg.model.synonyms.publishable import worth_publishing
 from litkg.model.topics.find import find_topics
 from litkg.model.topics.options import TopicOptions
 from litkg.model.topics.similar_papers import SimilarPapers
-from litkg.model.lexicon.latent import latent_vectors
 from tests.model.papers import corpus_from, id_of, paper_id
 
 # Each field has words of its own, and keywords that its papers take in turn.

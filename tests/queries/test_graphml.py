@@ -17,7 +17,7 @@ def test_networkx_reads_back_litkgs_own_graph(loaded, tmp_path):
     }
     assert (read.nodes["lkp_00"]["year"], "year" in read.nodes["lkp_03"]) == (2018, False)
     assert Counter((a, b, e["edge_type"], e["predicted"], e["weight"]) for a, b, e in read.edges(data=True)) == Counter(
-        (edge["start"], edge["end"], kind, "probability" in edge, edge.get("probability", 1))
+        (edge["start"], edge["end"], kind, kind.startswith("PREDICTED"), edge.get("probability", edge.get("score", 1)))
         for kind, edges in GRAPH.edges.items()
         for edge in edges
     )

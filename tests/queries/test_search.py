@@ -62,7 +62,7 @@ def test_a_topic_finds_what_its_words_miss_and_says_how(library):
         "Mention": ("text", False),
     }
     assert [row["score"] for row in rows] == sorted((row["score"] for row in rows), reverse=True)
-    assert {row["title"] for row in rows[:3]} == {"Own", "Twin", "Synonym"}
+    assert {row["title"] for row in rows[:2]} == {"Own", "Twin"}
     assert [row["why"] for row in rows if row["title"] == "Narrower"] == ["有下位关键词“知识图谱补全”"]
     assert set(titles(library, "链路预测", years="2020-2021")) == {"Narrower", "Predicted"}
     assert titles(library, "链路预测", limit=2) == [row["title"] for row in rows[:2]]

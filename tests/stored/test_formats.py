@@ -78,4 +78,6 @@ def test_its_model_scores_new_papers_and_its_snapshot_trains(expected, settings,
     api.ingest([tmp_path / "new.csv"], settings=settings)
     rescored = api.rescore(expected["runs"][1], settings=settings)
     assert (rescored.scored, rescored.model_run) == (1, expected["runs"][1])
-    assert api.publish(rescored.run, settings=settings).keyword_edges > len(expected["graph"]["PREDICTED_KEYWORD"])
+    api.publish(rescored.run, settings=settings)
+    predicted = "MATCH (p:Paper {title: '含储能的配电网故障定位方法'})-[:PREDICTED_KEYWORD]->(k) RETURN k.name AS name"
+    assert {"name": "故障定位"} in api.query(predicted, settings=settings).rows

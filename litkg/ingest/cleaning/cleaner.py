@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote
 
+from litkg.files import FORMULA_START
 from litkg.ingest import limits
 from litkg.ingest.cleaning.affiliations import AffiliationSplitter
 from litkg.ingest.cleaning.authors import AuthorSplitter, without_repeats
@@ -108,7 +109,9 @@ class Cleaner:
         if raw.problem:
             raise Rejected(raw.problem)
         database = " ".join(fields.get("database", ())).lower()
-        fields = _with_notes(fields, by_litkg="litkg" in fields.get("database", ()))
+        fields = _with_notes(fields)
+        if "litkg" in fields.get("database", ()):
+            fields = _as_litkg_wrote(fields)
         title = _TRANSLATION.sub("", _text(fields, "title"))
         if not title:
             raise Rejected("it has no title")
@@ -174,11 +177,19 @@ class Cleaner:
 _parse_date = lru_cache(maxsize=1 << 14)(parse_date)
 
 
-def _with_notes(fields: Fields, by_litkg: bool) -> Fields:
-    """Add the fields that stand in notes where a format has no tag for them. litkg writes only sure lists."""
+def _with_notes(fields: Fields) -> Fields:
+    """Add the fields that stand in notes where a format has no tag for them."""
     noted = {_NOTED_FIELDS[note[1]]: [note[2]] for text in fields.get("notes", ()) if (note := _NOTE.fullmatch(text))}
-    fields = noted | fields
-    return fields | {name: [*fields[name], ""] for name in limits.LIST_ITEMS if by_litkg and name in fields}
+    return noted | fields
+
+
+def _as_litkg_wrote(fields: Fields) -> Fields:
+    """litkg's own exports guard text that looks like a formula, and their lists need no guessing."""
+
+    def unguarded(text: str) -> str:
+        return text[1:] if text[:1] == "'" and re.match(FORMULA_START, text[1:]) else text
+
+    return {name: [*map(unguarded, value), *[""] * (name in limits.LIST_ITEMS)] for name, value in fields.items()}
 
 
 def _places(fields: Fields, kind: str) -> Value | None:

@@ -11,8 +11,9 @@ from litkg.ingest.record import RawFields
 _ENTRY = re.compile(r"^[ \t]*@[A-Za-z]+\s*\{", re.MULTILINE)
 _KEY = re.compile(r"^([ \t]*@(?!string|comment|preamble)\w+\s*\{)([^,={}]{0,200},)?", re.MULTILINE | re.IGNORECASE)
 _VERBATIM = frozenset({"doi", "url", "file", "eprint", "crossref"})
+_PEOPLE = ("author", "editor")
 # What separates the items of a list. Braces around an item protect its own commas and its "and".
-_LISTS = dict.fromkeys(("author", "editor"), r"\s+(?i:and)\s+") | dict.fromkeys(("keywords", "keyword"), "[,;]")
+_LISTS = dict.fromkeys(_PEOPLE, r"\s+(?i:and)\s+") | dict.fromkeys(("keywords", "keyword"), "[,;]")
 _NOT_INHERITED = frozenset({"title", "author", "abstract", "keywords", "doi", "url", "pages"})
 
 
@@ -71,9 +72,13 @@ def _evaluated(value: str, strings: dict[str, str]) -> str:
 def _add_field(fields: RawFields, name: str, value: str) -> None:
     if name in _VERBATIM:
         texts = [re.sub(r"[{}]|\\(?=[_%&#$~])", "", value).strip()]
-    elif name in _LISTS and "{" in value and len(items := list(_outside_braces(_LISTS[name], value))) > 1:
+    elif (
+        name in _LISTS
+        and ("{" in value or name in _PEOPLE)
+        and len(items := list(_outside_braces(_LISTS[name], value))) > 1
+    ):
         texts = [*map(plain_text, items)]
-    elif name in ("author", "editor") and value[:1] + value[-1:] == "{}" and "," not in value:
+    elif name in _PEOPLE and value[:1] + value[-1:] == "{}" and "," not in value:
         texts = [f"{plain_text(value)};"]  # one organisation
     else:
         texts = [plain_text(value)]

@@ -6,7 +6,7 @@ from typing import Any
 from litkg.ingest.formats.raw import RawFile, RawRecord, Unreadable, add_value
 from litkg.ingest.record import RawFields
 
-_ROOT = re.compile(r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>]*>\s*)*<([\w:.-]+)", re.DOTALL)
+_ROOT = re.compile(r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>\[]*(?:\[[^\]]*\]\s*)?>\s*)*<([\w:.-]+)", re.DOTALL)
 _HTML = ("html", "head", "meta", "style", "body", "table", "div")
 # Elements that only wrap others, and are left out of the names.
 _WRAPPERS = frozenset({"MedlineCitation", "Article", "BookDocument", "PubmedData", "PubmedBookData"})

@@ -21,9 +21,9 @@ from litkg.arrays import (
     with_values,
 )
 from litkg.model.data.corpus import Corpus, passages_of
+from litkg.model.lexicon.latent import latent_vectors
 from litkg.model.lexicon.matching import NameMatcher, Occurrences, stemmed, without_brackets
 from litkg.model.threads import in_threads
-from litkg.model.lexicon.latent import latent_vectors
 from litkg.text.segmentation import Gap, Text, segment
 from litkg.text.spelling import keyword_key
 from litkg.text.wordlists import EMPTY_WORDS, FUNCTION_WORDS

@@ -35,7 +35,9 @@ def _encode(names: list[str], encoder: str) -> Floats:
     try:
         from sentence_transformers import SentenceTransformer
     except ImportError:
-        raise InputError("the setting synonyms.encoder needs an extra: pip install 'litkg[encoder]'") from None
+        raise InputError(
+            "synonyms.encoder needs an extra. In litkg's folder: ./run uv pip install -e '.[encoder]'"
+        ) from None
     try:
         model = SentenceTransformer(str(Path(encoder).expanduser()), model_kwargs={"use_safetensors": True})
     except (OSError, ValueError) as error:

@@ -72,4 +72,4 @@ def weigh(pairs: pd.DataFrame, meanings: Meanings) -> pd.DataFrame:
         overlap = cpdist(one, other, scorer=fuzz.partial_ratio, processor=str.casefold) / 100
         by_name = _COSINE * (pairs["cosine"] - _USUAL_COSINE - _COSINE_OF_OVERLAP * overlap**2)
         odds += by_name.where(priors["log_odds"] < 0, by_name.clip(lower=0)).fillna(0)
-    return pairs.assign(score=expit(odds), reason=priors["reason"])
+    return pairs.assign(score=expit(odds.astype(float)), reason=priors["reason"])

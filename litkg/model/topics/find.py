@@ -95,6 +95,8 @@ def _reasons(weights: Floats, language: str) -> np.ndarray:
     first, second = np.argsort(-weights, axis=1, kind="stable")[:, :2].T
     words, rows = [getattr(sign, language) for sign in SIGNS.values()], np.arange(len(weights))
     second = np.where(weights[rows, second] >= weights[rows, first] / 4, second, first)
+    # What a reader can check in the paper itself goes first.
+    first, second = np.where(first == list(SIGNS).index("similar papers"), (second, first), (first, second))
     joint = "；" if language == "zh" else "; "
     sentences = np.array([[joint.join(dict.fromkeys([one, other])) for other in words] for one in words], object)
     return np.asarray(sentences[first, second])
