@@ -24,6 +24,7 @@ from litkg.shards import map_shards
 log = logging.getLogger(__name__)
 
 _SHARD = 8192  # papers
+_DRIFT = 0.05  # of a score
 _BY_PAPER = [kind for kind in KINDS if kind.paper_by_paper]
 
 
@@ -82,7 +83,7 @@ def completed(scored: Predictions, inputs: LinkInputs, run_id: str, earlier: Run
     for kind in KINDS:
         if not kind.paper_by_paper:
             log.info("finding %s", kind.name)
-            tables[kind.name] = _with_run(kind.score(inputs), earlier.links(kind) if earlier else None, run_id)
+            tables[kind.name] = _steadied(kind.score(inputs), earlier.links(kind) if earlier else None, run_id)
     for kind in KINDS:
         if (flags := kind.worth_publishing(inputs)) is not None:
             tables[kind.name] = tables[kind.name].assign(publishable=flags)
@@ -90,11 +91,14 @@ def completed(scored: Predictions, inputs: LinkInputs, run_id: str, earlier: Run
     return Predictions(scored.papers, {kind: tables[kind.name] for kind in KINDS}, inputs.lexicon.latent[rows])
 
 
-def _with_run(rows: pd.DataFrame, earlier: pd.DataFrame | None, run_id: str) -> pd.DataFrame:
-    """A link that is just as it was keeps its `run`, so that publishing need not write it again."""
+def _steadied(rows: pd.DataFrame, earlier: pd.DataFrame | None, run_id: str) -> pd.DataFrame:
+    """Every new paper moves all scores a little. A link that has hardly moved stays as it was, and is not rewritten."""
     if earlier is None or earlier.empty or rows.empty:
         return rows.assign(run=run_id)
-    return rows.merge(earlier, how="left").fillna({"run": run_id})
+    both = rows.merge(earlier.rename(columns={"score": "before"}), how="left")
+    before = both.pop("before")
+    stays = (both["score"] - before).abs() <= _DRIFT
+    return both.assign(score=before.where(stays, both["score"]), run=both["run"].where(stays, run_id))
 
 
 def still_good(run: Run, facts: Facts, cutoff: Cutoff, language: str) -> Predictions:

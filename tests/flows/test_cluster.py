@@ -40,7 +40,7 @@ def test_two_workers_give_the_predictions_of_one_process(address, prefect, tmp_p
 
     assert len(expected) > 400
     pd.testing.assert_frame_equal(found, expected, atol=1e-5)
-    assert len(sent) == 2 + (3 + 1) + 3  # files; the papers' text and the keywords'; papers to score
+    assert len(sent) == 2 + (3 + 2) + 3  # files; the text of papers, keywords and predictions; papers to score
     assert PASSWORD.encode() not in cloudpickle.dumps(sent)
 
 

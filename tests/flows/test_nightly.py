@@ -29,7 +29,9 @@ def test_nights_do_nothing_or_score_as_the_facts_change(service):
     monday = nightly(service)
     assert monday.plan.startswith("Scoring") and monday.ingest.ingest.new_papers == 20
     assert model_in_use(service) == first
-    assert 0 < monday.publish.papers_rewritten < FIRST / 2
+    for edge in ("PREDICTED_KEYWORD", "PREDICTED_TOPIC"):
+        runs = [row["run"] for row in api.query(f"MATCH ()-[e:{edge}]->() RETURN e.run AS run", settings=service).rows]
+        assert 0 < runs.count(monday.run) < runs.count(first)
     new_papers = {dict(node)["id"] for node in graph_of(service)["Paper"] if node not in before["Paper"]}
     assert new_papers & {dict(edge)["start"] for edge in graph_of(service)["PREDICTED_KEYWORD"]}
 

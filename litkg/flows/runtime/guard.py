@@ -1,4 +1,4 @@
-"""`python -m litkg.flows.runtime.guard COMMAND...` runs a worker for as long as its own standard input is open.
+"""`python -m litkg.flows.runtime.guard NAME COMMAND...` runs a worker for as long as its own standard input is open.
 
 The pipe closes however `litkg schedule` ends, also by kill -9. The worker and every process that it started are then
 stopped. They are stopped too if the worker dies, which would otherwise leave its night running unwatched.
@@ -11,6 +11,9 @@ import threading
 from contextlib import suppress
 
 import psutil
+
+from litkg.errors import PrefectError
+from litkg.flows.runtime.client import reaching_prefect
 
 _PATIENCE = 15  # seconds for a night to let go of its lease and report its end
 
@@ -37,5 +40,19 @@ def _stop(processes: list[psutil.Process]) -> None:
         _, processes = psutil.wait_procs(processes, timeout=_PATIENCE)
 
 
+def _report_stopped(worker: str) -> None:
+    """A stopped night may not get to say so, and a killed schedule cannot. Its next start tries again."""
+    from prefect.client.orchestration import get_client
+
+    from litkg.flows.runtime.crashes import crash_orphans
+
+    with suppress(PrefectError), reaching_prefect(), get_client(sync_client=True) as client:
+        crash_orphans(client, worker)
+
+
 if __name__ == "__main__":
-    sys.exit(guard(sys.argv[1:]))
+    parent = os.getppid()
+    status = guard(sys.argv[2:])
+    if os.getppid() != parent:
+        _report_stopped(sys.argv[1])
+    sys.exit(status)

@@ -156,7 +156,7 @@ def _worker(name: str, environment: dict[str, str]) -> Iterator[subprocess.Popen
 
     # One run at a time: a run started by hand waits for the nightly one instead of failing on its lease.
     worker = [*_PREFECT, "worker", "start", "--name", name, "--pool", POOL, "--type", "process", "--limit", "1"]
-    command = [sys.executable, "-P", "-m", "litkg.flows.runtime.guard", *worker]
+    command = [sys.executable, "-P", "-m", "litkg.flows.runtime.guard", name, *worker]
     guard = subprocess.Popen(
         command, env=os.environ | environment, stdin=subprocess.PIPE, stdout=sys.stderr, start_new_session=True
     )
