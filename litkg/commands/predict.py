@@ -73,8 +73,7 @@ def predict(
 
 
 def _cutoff(kind: LinkKind, settings: Settings, top: int | None, least: float | None) -> Cutoff:
-    everything = Cutoff(2**31, 0)  # a run holds only those scored links that are published
-    usual = Cutoff(settings.max_per_paper, settings.min_probability) if kind.strength == "probability" else everything
+    usual = kind.published_cutoff(settings.max_per_paper, settings.min_probability)
     cutoff = Cutoff(usual.top if top is None else top, usual.min_probability if least is None else least)
     if cutoff.top < 1 or not 0 <= cutoff.min_probability <= 1:
         raise InputError("top must be at least 1, and the least probability between 0 and 1")

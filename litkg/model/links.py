@@ -125,6 +125,10 @@ class LinkKind(ABC):
     def heldout_file(self) -> str:
         return f"{self.name}-heldout.parquet"
 
+    def published_cutoff(self, max_per_paper: int, min_probability: float) -> Cutoff:
+        """A kind that has scores bounds its links by settings of its own."""
+        return Cutoff(max_per_paper, min_probability) if self.strength == "probability" else Cutoff(2**31, 0)
+
     def no_links(self) -> "pd.DataFrame":
         """Its table with no rows."""
         import pandas as pd

@@ -67,10 +67,8 @@ def published_links(settings: Settings, layers: Sequence[Publication]) -> Predic
 def _links_of(run: Run, layer: Publication) -> Predictions:
     papers, links = run.papers(), {}
     for kind in KINDS:
-        rows = run.links(kind)
-        if kind.strength == "probability":
-            # Capped before decided rows are taken out, so that rejecting one does not let in another.
-            rows = best_links(kind, rows, Cutoff(layer.max_per_paper, layer.min_probability))
+        # Capped before decided rows are taken out, so that rejecting one does not let in another.
+        rows = best_links(kind, run.links(kind), kind.published_cutoff(layer.max_per_paper, layer.min_probability))
         rows = rows.sort_values(kind.strength, ascending=False, kind="stable")
         links[kind] = rows.merge(papers[["paper_id", "run"]]) if kind.paper_by_paper else rows
     return Predictions(papers, links)

@@ -10,6 +10,7 @@ import orjson
 import pandas as pd
 
 from litkg.arrays import offsets_of
+from litkg.model.topics.kind import TopicLinks
 from litkg.queries.parameters import NO_YEAR
 from litkg.queries.topic import DOWNWARD_EDGES, SYNONYM_EDGE
 from litkg.runs.folder import VECTORS_FILE
@@ -35,6 +36,7 @@ class Searchable:
     keywords: pd.DataFrame
     edges: pd.DataFrame  # paper and keyword (row numbers), way, strength, why; sorted by keyword
     between_keywords: dict[str, Array]
+    vectors: Array
 
     @classmethod
     def read(cls, store: Store) -> "Searchable":
@@ -49,9 +51,12 @@ class Searchable:
             rows = rows.assign(**{end: pd.Index(ends[end]["id"]).get_indexer(pd.Index(rows[end])) for end in ends})
             return rows[(rows["start"] >= 0) & (rows["end"] >= 0)]
 
+        vectors, weak = _from_published_run(store, papers["id"])
         edges = pd.concat(_described(kind, numbered(tables[kind], papers)) for kind in _EDGES)
+        weak = _described("PREDICTED_TOPIC", numbered(weak, papers).assign(why="")).assign(way=np.int8(Way.WEAK_TOPIC))
+        edges = pd.concat([edges, weak]).sort_values(["keyword", "paper", "way"], ignore_index=True)
         pairs = {edge: numbered(tables[edge], keywords).to_numpy(np.int32).T for edge in DOWNWARD_EDGES}
-        return cls(papers, keywords, edges.sort_values(["keyword", "paper", "way"], ignore_index=True), pairs)
+        return cls(papers, keywords, edges, pairs, vectors)
 
     def texts(self) -> Iterator[tuple[str, str, list[str], int]]:
         """What the text index holds of each paper."""
@@ -69,7 +74,7 @@ class Searchable:
             digest.update(orjson.dumps(paper))
         return digest.hexdigest()
 
-    def links(self, store: Store) -> LinkIndex:
+    def links(self) -> LinkIndex:
         papers, keywords = (self.edges[column].to_numpy(np.int32) for column in ("paper", "keyword"))
         ways, strengths = self.edges["way"].to_numpy(np.int8), self.edges["strength"].to_numpy(np.float32)
         sizes = np.bincount(keywords, minlength=len(self.keywords))
@@ -81,7 +86,7 @@ class Searchable:
         return LinkIndex(
             keyword_ids=np.array([id_number(keyword) for keyword in self.keywords["id"].tolist()], np.uint64),
             years=self._years(),
-            vectors=self._vectors(store),
+            vectors=self.vectors,
             keyword_edges=offsets_of(sizes),
             papers=papers,
             keywords=keywords,
@@ -94,21 +99,21 @@ class Searchable:
             texts=np.frombuffer(b"".join(texts), np.uint8),
         )
 
-    def _vectors(self, store: Store) -> Array:
-        run = layers(read_history(store).publications)[0].run
-        try:
-            folder = store.home / "runs" / str(run)
-            stored, ids = (
-                np.load(folder / VECTORS_FILE),
-                pd.read_parquet(folder / "papers.parquet", columns=["paper_id"]),
-            )
-        except (OSError, ValueError):  # nothing is published, or this machine lacks the run
-            return np.zeros((len(self.papers), 0), np.float32)
-        rows = pd.Index(ids["paper_id"]).get_indexer(pd.Index(self.papers["id"]))
-        return np.asarray(stored[rows].astype(np.float32) * (rows >= 0)[:, None])
-
     def _years(self) -> Array:
         return self.papers["year"].fillna(NO_YEAR).to_numpy(np.int64)
+
+
+def _from_published_run(store: Store, papers: "pd.Series[str]") -> tuple[Array, pd.DataFrame]:
+    """What the run has and the graph lacks: a vector for each paper, and the weak topic links (start, end, score)."""
+    folder = store.home / "runs" / str(layers(read_history(store).publications)[0].run)
+    try:
+        stored, ids = np.load(folder / VECTORS_FILE), pd.read_parquet(folder / "papers.parquet", columns=["paper_id"])
+        columns, unpublished = ["paper_id", "keyword_id", "score"], [("publishable", "==", False)]
+        weak = pd.read_parquet(folder / TopicLinks().table_file, columns=columns, filters=unpublished)
+    except (OSError, ValueError):  # nothing is published, or this machine lacks the run
+        return np.zeros((len(papers), 0), np.float32), pd.DataFrame(columns=["start", "end", "score"])
+    rows = pd.Index(ids["paper_id"]).get_indexer(pd.Index(papers))
+    return stored[rows].astype(np.float32) * (rows >= 0)[:, None], weak.set_axis(["start", "end", "score"], axis=1)
 
 
 def _described(kind: str, rows: pd.DataFrame) -> pd.DataFrame:

@@ -22,7 +22,7 @@ def topic_gains(links: LinkIndex, count: int = 5) -> list[TopicGain]:
     for keyword in commonest[:: max(1, len(commonest) // count)][:count].tolist():
         topic = links.topic(keyword)
         same, narrower = links.edges_of(topic.synonyms), links.edges_of(topic.narrower)
-        edges = np.concatenate([same[links.ways[same] != Way.REJECTED], narrower[links.ways[narrower] <= Way.INDEXER]])
+        edges = np.concatenate([same[links.ways[same] < Way.REJECTED], narrower[links.ways[narrower] <= Way.INDEXER]])
         after = len(np.unique(links.papers[edges]))
         gains.append(TopicGain(keyword=links.name(keyword), before=papers[keyword], after=after))
     return gains

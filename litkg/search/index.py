@@ -74,7 +74,7 @@ def _build(store: Store, revision: str, old: dict[str, str]) -> dict[str, str]:
         (folder / new["text"]).mkdir()
         write_text_index(folder / new["text"], graph.texts())
     (folder / new["links"]).mkdir()
-    graph.links(store).save(folder / new["links"])
+    graph.links().save(folder / new["links"])
     with replacing(folder / "current.json") as draft:
         draft.write_bytes(orjson.dumps(new))
     for part in filter(Path.is_dir, folder.iterdir()):

@@ -24,6 +24,7 @@ class Way(IntEnum):
     TOPIC = 3
     PREDICTED = 4
     REJECTED = 5
+    WEAK_TOPIC = 6  # in the published run, and too weak for the graph
 
 
 def id_number(keyword_id: str) -> int:

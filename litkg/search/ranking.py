@@ -11,7 +11,7 @@ from litkg.search.text_index import Found, terms_of
 
 # A mention weighs what it does for topic links, so that a link's score and the words are on one scale.
 _TITLE, _KEYWORD, _ABSTRACT, _MOST_IN_ABSTRACT = 0.9, 0.9, 0.22, 5
-_GIVEN, _NARROWER, _PREDICTED, _WORDS, _SIMILAR = 0.4, 0.9, 1.3, 0.3, 2.0
+_GIVEN, _NARROWER, _PREDICTED, _WORDS = 0.4, 0.9, 1.3, 0.3
 _DEPTH = 500  # papers that the words put forward, beyond those that were asked for
 _MOST_NAMES = 4  # of a topic, to look for in the text
 _LEAST_SIMILAR = 0.04  # for a paper with no other evidence
@@ -35,7 +35,7 @@ def rank(index: SearchIndex, text: str, keyword: int | None, years: tuple[int, i
     own += _mentions(index, list(dict.fromkeys(tuple(terms) for terms in phrases if terms)), years, limit + _DEPTH)
     words = _WORDS * _relative(index.text.any_word(phrases[0], years, limit + _DEPTH), size)
     similar = _like(links.vectors, 1 - np.exp(-np.maximum(own, predicted) - words**2))
-    evidence = np.maximum(own + similar, predicted) + words + (_SIMILAR - 1) * similar
+    evidence = np.maximum(own + similar, predicted) + words
     evidence[(own + predicted + words == 0) & (similar < _LEAST_SIMILAR)] = 0
     evidence[rejected] = 0
     if years:
@@ -48,14 +48,15 @@ def _from_graph(links: LinkIndex, topic: Topic[int]) -> tuple[Array, Array, Arra
     """Each paper's evidence from facts and from predictions, its most telling edge, and the papers to leave out."""
     same, narrower = links.edges_of(topic.synonyms), links.edges_of(topic.narrower)
     facts, narrower = (edges[links.ways[edges] <= Way.INDEXER] for edges in (same, narrower))
-    guesses = same[np.isin(links.ways[same], [Way.TOPIC, Way.PREDICTED])]
-    strengths, is_topic = links.strengths[guesses], links.ways[guesses] == Way.TOPIC
+    guesses = same[np.isin(links.ways[same], [Way.TOPIC, Way.PREDICTED, Way.WEAK_TOPIC])]
+    strengths, is_topic = links.strengths[guesses], links.ways[guesses] != Way.PREDICTED
     weights = np.where(is_topic, -np.log1p(-strengths.clip(max=0.99)), _PREDICTED * np.sqrt(strengths))
     own, predicted, telling = np.zeros(len(links.years)), np.zeros(len(links.years)), np.full(len(links.years), -1)
     own[links.papers[narrower]] = _NARROWER
     own[links.papers[facts]] += _GIVEN  # beside the mention that the keyword is
     np.maximum.at(predicted, links.papers[guesses], weights)
-    for edges in (guesses[np.argsort(weights)], narrower, facts):
+    guesses = guesses[np.argsort(weights)]
+    for edges in (guesses[links.ways[guesses] != Way.WEAK_TOPIC], narrower, facts):
         telling[links.papers[edges]] = edges
     rejected = np.setdiff1d(links.papers[same[links.ways[same] == Way.REJECTED]], links.papers[facts])
     return own, predicted, telling, rejected

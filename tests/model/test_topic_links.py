@@ -149,7 +149,7 @@ def topics(meanings, **options):
     table = find_topics(
         meanings, TopicOptions(**options), find_broader(meanings, [], [], "en"), KEYWORDS.no_links(), "en"
     )
-    return table.set_index("paper_id")
+    return table[table["publishable"]].set_index("paper_id")
 
 
 def test_topics_come_from_mentions_and_narrower_keywords(meanings):

@@ -16,7 +16,7 @@ from litkg.model.lexicon.matching import stemmed
 from litkg.model.lexicon.meanings import Meanings
 from litkg.text.segmentation import Text, segment
 
-_BESIDE_KEYWORDS = 0.4  # the factor on predictions for a paper that has keywords
+_BESIDE_KEYWORDS = 0.3  # the factor on predictions for a paper that has keywords
 
 
 class Sign(NamedTuple):
@@ -38,8 +38,8 @@ SIGNS = {
     "narrower in abstract": Sign(
         lambda counts: 0.08 * counts.clip(max=5), "a narrower keyword is in the abstract", "下位词见于摘要"
     ),
-    "predicted": Sign(lambda chances: 0.6 * np.sqrt(chances), "predicted as a keyword", "被预测为关键词"),
-    "in predicted": Sign(lambda chances: 1.1 * np.sqrt(chances), "in a predicted keyword", "见于预测的关键词"),
+    "predicted": Sign(lambda chances: 1.2 * chances**0.75, "predicted as a keyword", "被预测为关键词"),
+    "in predicted": Sign(lambda chances: 2.2 * chances**0.75, "in a predicted keyword", "见于预测的关键词"),
     "narrower predicted": Sign(
         lambda chances: 0.4 * np.sqrt(chances), "a narrower keyword is predicted", "下位词被预测为关键词"
     ),

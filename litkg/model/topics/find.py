@@ -30,14 +30,15 @@ from litkg.model.topics.similar_papers import SimilarPapers
 
 _PAPERS_AT_ONCE = 2048
 _PASSED_ON = 25  # topics of a paper that count for similar papers
-_WITHOUT_KEYWORDS = 1.6  # times the evidence that a paper with keywords needs
+_WITHOUT_KEYWORDS = 2.0  # times the evidence that a paper with keywords needs
 _USUAL_UPTAKE = 0.05
+_LEAST_KEPT, _TIMES_KEPT = 0.1, 2  # of the weak links, which only search uses
 
 
 def find_topics(
     meanings: Meanings, options: TopicOptions, broader: pd.DataFrame, predictions: pd.DataFrame, language: str
 ) -> pd.DataFrame:
-    """The links to publish, with the columns paper_id, keyword_id, keyword, score and why.
+    """The links, with the columns paper_id, keyword_id, keyword, score, why and publishable.
 
     `broader` has the columns keyword_id and broader_id, and `predictions` paper_id, keyword_id and probability.
     """
@@ -66,19 +67,20 @@ def find_topics(
     def links(papers: Ints) -> pd.DataFrame:
         signs = evidence.own_signs(papers) | {"similar papers": weighed("similar papers", similar(papers))}
         found = scores(signs)
+        found = with_entries(found, found.data >= min(_LEAST_KEPT, options.min_score))
+        found = with_entries(found, entries(decided[papers], entry_rows(found), found.indices) == 0)
+        found = with_entries(found, places(entry_rows(found), found.data) < _TIMES_KEPT * options.max_per_paper)
+        rows, topics, rounded = entry_rows(found), found.indices, found.data.astype(np.float64).round(2)
         # Where a paper has no keywords, the keyword model counts its mentions a second time.
         least = np.where(has_keywords[papers], options.min_score, 1 - (1 - options.min_score) ** _WITHOUT_KEYWORDS)
-        found = with_entries(found, found.data.round(2) >= least[entry_rows(found)])
-        found = with_entries(found, entries(decided[papers], entry_rows(found), found.indices) == 0)
-        found = with_entries(found, places(entry_rows(found), found.data) < options.max_per_paper)
-        rows, topics = entry_rows(found), found.indices
+        publishable = (rounded >= least[rows]) & (places(rows, found.data) < options.max_per_paper)
         why = _reasons(np.stack([entries(signs[name], rows, topics) for name in SIGNS], axis=1), language)
         table = {
             "paper_id": corpus.papers["id"].array.take(papers[rows]),
             "keyword_id": meanings.lexicon.keywords["id"].array.take(topics),
             "keyword": meanings.lexicon.keywords["name"].array.take(topics),
         }
-        return pd.DataFrame(table).assign(score=found.data.astype(np.float64).round(2), why=why).astype({"why": "str"})
+        return pd.DataFrame(table).assign(score=rounded, why=why, publishable=publishable).astype({"why": "str"})
 
     return pd.concat(in_threads(links, parts), ignore_index=True)
 
