@@ -1,14 +1,13 @@
-"""Every speed benchmark, one after another, with the peers in environments of their own.
+"""Every benchmark that needs no GPU, one after another, with the peers in environments of their own.
 
     ./run python -m benchmarks DATA_FOLDER [NAME...]
 
-DATA_FOLDER holds corpora/ and kg/benchmarks.tar.xz. Each benchmark also runs alone, with options: benchmarks.NAME.
+DATA_FOLDER holds corpora/ and topics/. Each benchmark also runs alone, with options: benchmarks.NAME.
 """
 
 import argparse
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -28,17 +27,14 @@ def with_peers():
     return environment("peers", "--editable", HERE.parent)
 
 
-def triples(data):
-    with tarfile.open(data / "kg" / "benchmarks.tar.xz") as archive:
-        archive.extractall(WORK / "kg", filter="data")
-    return WORK / "kg"
-
-
 # Each gives the Python to run in, and then the arguments.
 BENCHMARKS = {
+    "topics": lambda data: [sys.executable, data],
+    "quality": lambda data: [sys.executable, data, "--annif", environment("annif")],
+    "search": lambda data: [sys.executable, data],
+    "records": lambda _: [sys.executable],
     "enrich": lambda data: [sys.executable, data, "--annif", environment("annif"), "--patience", "5.5"],
     "layer": lambda data: [with_peers(), data],
-    "link_prediction": lambda data: [with_peers(), triples(data)],
     "store": lambda data: [sys.executable, data],
     "ingest": lambda data: [sys.executable, data],
     "night": lambda data: [sys.executable, data],

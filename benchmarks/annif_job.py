@@ -1,13 +1,14 @@
-"""Annif's side of `benchmarks.enrich`: train Omikuji and MLLM, then suggest for every paper, on every core.
+"""Annif's side of `benchmarks.enrich` and `benchmarks.quality`: train Omikuji and MLLM, then suggest, on every core.
 
 It runs in Annif's environment, in a folder with subjects.tsv, train.tsv and all.tsv, and notes each stage's seconds
-in seconds.json. Its argument is the seconds after which it gives up, or 0.
+in seconds.json.
 """
 
+import argparse
+import csv
 import json
 import multiprocessing
 import os
-import sys
 import threading
 import time
 from pathlib import Path
@@ -36,9 +37,26 @@ def give_up():
     os._exit(0)
 
 
+def write_scores(registry, lines):
+    from annif.corpus import Document
+
+    with Path("scores.csv").open("w", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["model", "paper", "subject", "score"])
+        for model in ("omikuji", "mllm"):
+            for start in range(0, len(lines), 32):
+                documents = [Document(text=line.split("\t")[0]) for line in lines[start : start + 32]]
+                for paper, found in enumerate(registry.get_project(model).suggest(documents), start):
+                    table.writerows((model, paper, each.subject_id, each.score) for each in found)
+
+
 def main():
-    if limit := float(sys.argv[1]):
-        timer = threading.Timer(limit, give_up)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--patience", type=float, default=0, help="the seconds after which it gives up")
+    parser.add_argument("--scores", action="store_true", help="write each model's best 100 to scores.csv")
+    options = parser.parse_args()
+    if options.patience:
+        timer = threading.Timer(options.patience, give_up)
         timer.daemon = True
         timer.start()
     Path("projects.cfg").write_text(PROJECTS)
@@ -63,6 +81,8 @@ def main():
         Path("seconds.json").write_text(json.dumps(seconds))
     started = time.perf_counter()
     both.initialize(parallel=True)
+    if options.scores:
+        return write_scores(registry, Path("all.tsv").read_text(encoding="utf-8").split("\n")[:-1])
     suggest = ProjectSuggestMap(registry, ["both"], None, limit=10, threshold=0).suggest_batch
     with get_pool(jobs)[1](jobs) as pool:
         batches = pool.imap_unordered(
@@ -72,6 +92,7 @@ def main():
             raise SystemExit("Annif suggested nothing")
     seconds["suggest"] = time.perf_counter() - started
     Path("seconds.json").write_text(json.dumps(seconds))
+    return None
 
 
 if __name__ == "__main__":

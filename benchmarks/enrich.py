@@ -14,36 +14,41 @@ import tempfile
 import time
 from pathlib import Path
 
-import pandas as pd
 import rjieba
 
+from benchmarks.corpora import ABSTRACT, CORPORA, TITLE, keyword_lists, read_papers
 from benchmarks.process import litkg, timed
 
-CORPORA = ["zh_mixed", "en_bci", "en_social"]
-TITLE, ABSTRACT, KEYWORDS = 0, 4, 5
 
+def write_for_annif(papers, folder, asked):
+    """`asked` are the rows to suggest for. Return the keywords' keys, in the order of Annif's subjects."""
 
-def write_for_annif(papers, folder):
     def words(text):
         return " ".join((text if text.isascii() else " ".join(rjieba.cut(text))).split())
 
-    lists = [[name for name in cell.casefold().split(";") if name.strip()] for cell in papers.iloc[:, KEYWORDS]]
-    uris = {name: f"<urn:keyword:{number}>" for number, name in enumerate(dict.fromkeys(k for ks in lists for k in ks))}
+    lists = keyword_lists(papers)
+    spellings = {key: name for names in lists for key, name in names.items()}
+    uris = {key: f"<urn:keyword:{number}>" for number, key in enumerate(spellings)}
     texts = [words(text) for text in papers.iloc[:, TITLE] + " . " + papers.iloc[:, ABSTRACT]]
     rows = [f"{text}\t{' '.join(uris[name] for name in names)}\n" for text, names in zip(texts, lists, strict=True)]
     files = {
-        "subjects.tsv": (f"{uri}\t{words(name)}\n" for name, uri in uris.items()),
+        "subjects.tsv": (f"{uri}\t{words(spellings[key].casefold())}\n" for key, uri in uris.items()),
         "train.tsv": (row for row, names in zip(rows, lists, strict=True) if names),
-        "all.tsv": rows,
+        "all.tsv": (rows[row] for row in asked),
     }
     for name, lines in files.items():
         (folder / name).write_text("".join(lines), encoding="utf-8")
+    return list(uris)
+
+
+def run_annif(python, folder, *arguments):
+    return timed([python.absolute(), Path(__file__).with_name("annif_job.py"), *arguments], folder)
 
 
 def annif_cells(python, papers, folder, our_seconds, patience):
-    write_for_annif(papers, folder)
+    write_for_annif(papers, folder, range(len(papers)))
     (folder / "seconds.json").write_text("{}")
-    run = timed([python.absolute(), Path(__file__).with_name("annif_job.py"), str(patience * our_seconds)], folder)
+    run = run_annif(python, folder, "--patience", str(patience * our_seconds))
     spent = json.loads((folder / "seconds.json").read_text())
     stages = [f"{stage} {seconds:.0f}" for stage, seconds in spent.items()]
     over, stages = ("", stages) if "suggest" in spent else ("over ", [*stages, "stopped"])
@@ -85,7 +90,7 @@ def main():
     options, notes = parser.parse_args(), []
     print("| Corpus | System | Seconds | Ratio | Peak MB | Stages of a second or more |\n" + "| --- " * 6 + "|")
     for corpus in options.corpus or CORPORA:
-        papers = pd.read_csv(options.data / "corpora" / f"{corpus}.csv.xz", dtype=str, keep_default_na=False)
+        papers = read_papers(options.data / "corpora" / f"{corpus}.csv.xz")
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             papers.to_csv(folder / "papers.csv", index=False)
