@@ -32,6 +32,7 @@ BENCHMARKS = {
     "topics": lambda data: [sys.executable, data],
     "quality": lambda data: [sys.executable, data, "--annif", environment("annif")],
     "search": lambda data: [sys.executable, data],
+    "attached": lambda data: [sys.executable, data],
     "records": lambda _: [sys.executable],
     "enrich": lambda data: [sys.executable, data, "--annif", environment("annif"), "--patience", "5.5"],
     "layer": lambda data: [with_peers(), data],

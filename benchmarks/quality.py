@@ -51,10 +51,8 @@ def figures(proposed, hidden, lists):
     return mrr["warm"], mrr["new"], (every.loc[every["case"] == "warm", "rank"] <= 10).mean()
 
 
-def litkg_proposals(papers, folder):
-    papers.to_csv(folder / "papers.csv", index=False)
-    litkg(folder, "enrich", "papers.csv")
-    litkg(folder, "predict", "--top", DEPTH, "--min-probability", 0, "--out", "proposed.csv")
+def published_proposals(papers, folder, **variables):
+    litkg(folder, "predict", "--top", DEPTH, "--min-probability", 0, "--out", "proposed.csv", **variables)
     sheet = pd.read_csv(folder / "proposed.csv", keep_default_na=False, dtype={"title": str, "keyword": str})
     titles, names = sheet["title"].unique(), sheet["keyword"].unique()
     rows, keys = dict(zip(titles, rows_by_title(papers)(titles), strict=True)), {n: keyword_key(n) for n in names}
@@ -90,7 +88,9 @@ def main():
         if options.no_abstracts:
             papers.iloc[:, ABSTRACT] = ""
         with tempfile.TemporaryDirectory() as scratch:
-            results = {"litkg": figures(litkg_proposals(papers, Path(scratch)), hidden, lists)}
+            papers.to_csv(Path(scratch, "papers.csv"), index=False)
+            litkg(scratch, "enrich", "papers.csv")
+            results = {"litkg": figures(published_proposals(papers, Path(scratch)), hidden, lists)}
             if options.annif:
                 mixes = annif_proposals(options.annif, papers, hidden["row"].unique(), Path(scratch))
                 results["Annif"] = max((figures(mix, hidden, lists) for mix in mixes), key=sum)

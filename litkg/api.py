@@ -32,6 +32,8 @@ class _OneCall(Generic[R]):
         raise AttributeError(name)
 
 
+attach = _OneCall(Library.attach)
+detach = _OneCall(Library.detach)
 ingest = _OneCall(Library.ingest)
 ingest_inbox = _OneCall(Library.ingest_inbox)
 remove = _OneCall(Library.remove)

@@ -7,6 +7,7 @@ from types import MethodType
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, cast, overload
 
 from litkg import commands
+from litkg.attached.store import AttachedStore
 from litkg.settings import Settings
 from litkg.store import Store, open_store
 from litkg.store.backend import Backend
@@ -42,6 +43,7 @@ class Library:
         if settings and keys:
             raise TypeError("give a Library either Settings or their keys, not both")
         self.settings = settings or Settings(**keys)
+        self._kind_of_store = AttachedStore if self.settings.existing else Store
         self._backend: Backend | None = None
         self._kept: dict[str, tuple[object, object]] = {}
         self._connecting, self._keeping, self._writing = threading.Lock(), threading.RLock(), threading.RLock()
@@ -62,10 +64,18 @@ class Library:
     @contextmanager
     def store(self, write: bool = False, create: bool = False) -> Iterator[Store]:
         """The graph. `write` holds the writer's lease until the block ends; `create` starts a graph if none exists."""
-        with self._connecting:
-            backend = self._backend = self._backend or connect(self.settings)
-        with self._writing if write else nullcontext(), open_store(self.settings, write, create, backend) as store:
+        opening = open_store(self.settings, write, create, self._connected(), self._kind_of_store)
+        with self._writing if write else nullcontext(), opening as store:
             yield store
+
+    def database(self) -> Store:
+        """For reading the database as it is, whether or not it holds a graph of litkg's."""
+        return Store(self._connected(), self.settings)
+
+    def _connected(self) -> Backend:
+        with self._connecting:
+            self._backend = self._backend or connect(self.settings)
+            return self._backend
 
     def kept(self, name: str, version: object, load: Callable[[], T]) -> T:
         """What `load` gave for this name, which is loaded again only when `version` changes."""
@@ -74,6 +84,8 @@ class Library:
                 self._kept[name] = version, load()
             return cast(T, self._kept[name][1])
 
+    attach = Command(lambda: commands.attach.attach)
+    detach = Command(lambda: commands.attach.detach)
     ingest = Command(lambda: commands.ingest.ingest)
     ingest_inbox = Command(lambda: commands.inbox.ingest_inbox)
     remove = Command(lambda: commands.ingest.remove)

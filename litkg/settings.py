@@ -17,6 +17,7 @@ from pydantic_settings import (
 )
 
 from litkg.errors import InputError
+from litkg.existing import ExistingGraph
 from litkg.model.options import ModelOptions
 from litkg.model.synonyms.options import SynonymOptions
 from litkg.model.topics.options import TopicOptions
@@ -53,6 +54,9 @@ class Settings(BaseSettings):
     neo4j_username: str = Field(default="neo4j", validation_alias="NEO4J_USERNAME")
     neo4j_password: SecretStr | None = Field(default=None, validation_alias="NEO4J_PASSWORD", exclude=True)
     neo4j_database: str | None = Field(default=None, validation_alias="NEO4J_DATABASE")
+
+    label_prefix: str | None = Field(default=None, pattern=r"^(?:[A-Za-z][A-Za-z0-9_]{0,30})?$")
+    existing: ExistingGraph | None = None
 
     inbox: AbsolutePath = Path("inbox")
     columns: dict[str, str] = {}  # field -> header, for tables whose headers litkg does not know

@@ -1,3 +1,4 @@
+from . import attach as attach
 from . import backup as backup
 from . import export as export
 from . import inbox as inbox

@@ -54,7 +54,7 @@ class BackupSummary(Summary):
 
 def backup(library: "Library", path: Path | str) -> BackupSummary:
     """Write the graph with its records, rules and decisions, the published run and the one before it, to one file."""
-    path, settings = Path(path), library.settings
+    path, settings = Path(path), _own_graph(library)
     if path.is_file() and path.stat().st_size and not _is_backup(path):
         raise InputError(f"{path} is not an earlier backup: give another name, or delete the file first")
     # The writer's lease keeps the graph and the runs as they are meanwhile.
@@ -72,7 +72,7 @@ def backup(library: "Library", path: Path | str) -> BackupSummary:
 
 def restore(library: "Library", path: Path | str) -> BackupSummary:
     """Put a backup into a store that holds no graph of litkg's, and its runs into the home."""
-    path, settings = Path(path), library.settings
+    path, settings = Path(path), _own_graph(library)
     with _opened(path) as (archive, manifest), open_for_restore(settings, manifest.graph_id) as store:
         graph = store.state("graph") or {}
         if graph.get("restoring") != manifest.id and not is_empty(store):
@@ -84,6 +84,12 @@ def restore(library: "Library", path: Path | str) -> BackupSummary:
             _restore_run(archive, run, settings)
         read_graph(store, archive)
     return BackupSummary(store=store.name, path=path, restored=True, **dict(manifest))
+
+
+def _own_graph(library: "Library") -> Settings:
+    if library.settings.existing:
+        raise InputError("an attached graph holds litkg's decisions too, so back it up with Neo4j's own tools")
+    return library.settings
 
 
 def _is_backup(path: Path) -> bool:

@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from litkg.attached.reading import check_mapping
+from litkg.attached.store import AttachedStore
+from litkg.attached.updating import take_stock
 from litkg.errors import InputError
 from litkg.ingest.reading import check_columns_found
 from litkg.ingest.rules.files import read_rules
-from litkg.ingest.rules.stored import file_rules, stored_rules
+from litkg.ingest.rules.stored import adopt_rules, file_rules, stored_rules
 from litkg.ingest.staging import StagedFile, Staging, printable
 from litkg.ingest.summaries import FilesSummary, FileSummary, IngestSummary, RemoveSummary, StoredFile, counted
 from litkg.ingest.sync.batching import transactions
@@ -27,6 +30,7 @@ from litkg.text.spelling import make_id
 if TYPE_CHECKING:
     from litkg.library import Library
 
+_ATTACHED = "litkg is attached to your own graph, so it neither adds nor removes papers: do that in Neo4j"
 _RULE_SETTINGS = {
     "thesaurus": "thesaurus",
     "aliases": "institutions",
@@ -57,6 +61,10 @@ def ingest(
     paths = [paths] if isinstance(paths, Path | str) else paths
     options = IngestOptions(dict(columns or settings.columns), restore)
     rules = read_rules(settings)
+    if settings.existing and not dry_run:
+        if paths:
+            raise InputError(_ATTACHED)
+        return _look_at_attached(library, rules)
     with Staging() as staging:
         files = staging.read(paths, options.columns) if paths else []
         if files and columns:
@@ -88,6 +96,20 @@ def ingest(
     return summary
 
 
+def _look_at_attached(library: "Library", rules: dict[str, Any]) -> IngestSummary:
+    """The graph is checked before litkg adds anything to it."""
+    assert library.settings.existing
+    check_mapping(library.database().query, library.settings.existing)
+    with library.store(write=True, create=True) as store:
+        assert isinstance(store, AttachedStore)
+        adopt_rules(store, rules)
+        changed, papers = take_stock(store), counted(len(store.view.nodes["Paper"]), "paper")
+        _finish_publishing(store, library.settings)
+    return IngestSummary(
+        store=store.name, attached=True, notes=[f"The graph has {papers}{'' if changed else ', and no change'}."]
+    )
+
+
 def remove(
     library: "Library",
     files: Sequence[Path | str] | Path | str = (),
@@ -99,6 +121,8 @@ def remove(
     settings = library.settings
     files = [files] if isinstance(files, Path | str) else files
     papers = [papers] if isinstance(papers, str) else papers
+    if settings.existing:
+        raise InputError(_ATTACHED)
     if not files and not papers:
         raise InputError("name a file to remove, or a paper with --paper; `litkg remove --list` shows the files")
     with library.store(write=not dry_run) as store, Staging() as staging:

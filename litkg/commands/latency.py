@@ -78,7 +78,8 @@ class SweepSummary(Summary):
 def latency(library: "Library", *, quick: bool = False, samples: int = 100) -> LatencySummary:
     """Time each named query, warm, on `samples` subjects. `quick` times four of them on ten subjects."""
     names, samples = (_QUICK_NAMES, _QUICK_SAMPLES) if quick else (NAMES, samples)
-    with library.store() as store:
+    with library.store() as graph:
+        store = graph.for_named_queries()
         subjects = _subjects(store, names, samples)
         times = _time_all(store, store.fetch, names, subjects, warm_up=2 if quick else _warm_up(store, samples))
         return LatencySummary(
@@ -96,6 +97,8 @@ def latency_sweep(library: "Library", *, sizes: Sequence[int] = SWEEP_SIZES, sam
     The models are thrown away, and no user of the graph sees the edges.
     """
     settings = library.settings
+    if settings.existing:
+        raise InputError("the sweep needs a graph that litkg made from files")
     summary_rows: list[SweepRow] = []
     # On Neo4j the trial locks the nodes that it links, so no other run should be writing.
     with library.store(write=bool(settings.neo4j_uri)) as store:

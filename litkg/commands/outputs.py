@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from litkg.errors import InputError
+from litkg.store import NoGraph
 from litkg.text.spelling import make_id
 
 if TYPE_CHECKING:
@@ -66,7 +67,8 @@ def _refuse_input(library: "Library", path: Path, digest: str) -> None:
     for name, value in library.settings:
         if isinstance(value, Path) and value.resolve() == path.resolve():
             raise InputError(f"{path} is the file of the setting `{name}`: give another name")
-    with library.store() as store:
+    sources = []
+    with suppress(NoGraph), library.store() as store:
         sources = store.nodes("LitkgSource", properties=["digest", "state"])
     if any(source["digest"] == digest and source["state"] != "removed" for source in sources):
         raise InputError(f"{path} is a file that was ingested: give another name")

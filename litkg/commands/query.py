@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
 
@@ -16,8 +17,8 @@ from litkg.queries.guard import WRITE_HINT, check_read_only
 from litkg.queries.parameters import EVERY_ROW, checked, cypher_parameters
 from litkg.queries.values import cypher_literal, plain
 from litkg.settings import Settings
-from litkg.store import Store
-from litkg.store.backend import Result
+from litkg.store import NoGraph, Store
+from litkg.store.backend import Result, Verbatim
 from litkg.summary import Summary
 from litkg.text.table import cell_text, text_table
 
@@ -77,27 +78,36 @@ def query(
         raise InputError("the query is empty")
     if not write:
         check_read_only(text)
-    with library.store(write=write) as store:
-        try:
+    try:
+        with suppress(*[NoGraph] * bool(library.settings.neo4j_uri)), library.store(write=write) as store:
             return _result(library, store, store.query(text, given, write=write))
-        except StoreError as error:
-            if not write and re.search("read access mode|read-only transaction", str(error)):
-                raise InputError(f"litkg query is read-only: {WRITE_HINT}") from error
-            raise
+        # Someone else's database, in which there is no lease to take.
+        store = library.database()
+        answer = (
+            store.backend.write(lambda tx: tx.run(Verbatim(text), given), "") if write else store.query(text, given)
+        )
+        return _result(library, store, answer)
+    except StoreError as error:
+        if not write and re.search("read access mode|read-only transaction", str(error)):
+            raise InputError(f"litkg query is read-only: {WRITE_HINT}") from error
+        raise
 
 
 def query_text(library: "Library", name: str, params: Mapping[str, Any] | None = None) -> str:
     """A named query's Cypher, after the `:param` line that sets its parameters in Neo4j Browser or cypher-shell."""
     _check_name(name)
+    if library.settings.existing:
+        raise InputError("the named queries are written for litkg's own labels: docs/existing.md has Cypher for yours")
     with library.store() as store:
         named = named_query(name, store.kind)
         values = _bind(store, named, dict(params or {}))
-    return f":param {cypher_literal(values)};\n{named.cypher.rstrip()};"
+    return f":param {cypher_literal(values)};\n{store.backend.spelt(named.cypher).rstrip()};"
 
 
 def _run_named(library: "Library", name: str, given: dict[str, Any], all_rows: bool) -> QueryResult:
     _check_name(name)
-    with library.store() as store:
+    with library.store() as graph:
+        store = graph.for_named_queries()
         named = named_query(name, store.kind)
         if all_rows and "limit" in named.defaults:
             given.setdefault("limit", EVERY_ROW)

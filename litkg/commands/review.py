@@ -3,8 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from litkg.attached import updating
+from litkg.attached.store import AttachedStore
 from litkg.commands.outputs import output
 from litkg.files import replacing
+from litkg.ingest.rules.stored import adopt_rules
 from litkg.ingest.sync.decisions import count_decisions, record_decisions, record_pair_decisions
 from litkg.runs.publishing import finish_publishing, settle_pairs
 from litkg.runs.review import match, read_sheet
@@ -21,9 +24,15 @@ def review(library: "Library", path: str | Path) -> ReviewSummary:
     with library.store(write=True) as store:
         finish_publishing(store, library.settings)
         found = match(store, library.settings, sheet)
-        record_decisions(store, found.decisions)
+        if isinstance(store, AttachedStore):
+            updating.record_decisions(store, found.decisions)
+            adopt_rules(store, {}, found.pair_decisions)
+            updating.take_stock(store)
+        else:
+            record_decisions(store, found.decisions)
+            if found.pair_decisions:
+                record_pair_decisions(store, found.pair_decisions)
         if found.pair_decisions:
-            record_pair_decisions(store, found.pair_decisions)
             settle_pairs(store)
         accepted, rejected = count_decisions(store)
     verdicts = [*(each.accepted for each in found.decisions), *(each.accepted for each in found.pair_decisions)]

@@ -48,7 +48,7 @@ def paper_digests(facts: Facts) -> Hashes:
     digests = pd.util.hash_pandas_object(facts.papers[["title", "abstract", "year"]], index=False, categorize=False)
     total, ids = np.array(digests, np.uint64), pd.Index(facts.papers["id"])
     classes = facts.instance_of[["paper", "concept"]]
-    for edges in (facts.has_keyword, facts.rejected_keyword, facts.published, facts.wrote, classes):
+    for edges in (facts.has_keyword, facts.rejected_keyword, facts.published, facts.wrote, facts.cites, classes):
         hashes = pd.util.hash_pandas_object(edges, index=False, categorize=False).to_numpy()
         np.add.at(total, ids.get_indexer(pd.Index(edges["paper"])), hashes)
     return total
@@ -60,6 +60,7 @@ def corpus_of(facts: Facts, terms: Terms | None = None) -> Corpus:
     own, indexed = facts.has_keyword[~by_indexer], facts.has_keyword[by_indexer]
     keywords, index_terms = (_keywords(facts.keywords, edges) for edges in (own, indexed))
     authors, rejected = _authors(facts.wrote), facts.rejected_keyword
+    works = pd.DataFrame({"id": facts.cites["work"].drop_duplicates().sort_values(ignore_index=True)})
     return replace(
         corpus_of_texts(papers, keywords, _links(own, "keyword", papers, keywords), terms),
         papers=papers[["id", "title", "year"]].assign(digest=paper_digests(facts)),
@@ -69,6 +70,8 @@ def corpus_of(facts: Facts, terms: Terms | None = None) -> Corpus:
         rejected=rejected.assign(paper=pd.Index(papers["id"]).get_indexer(pd.Index(rejected["paper"]))),
         authors=authors,
         by_author=_links(facts.wrote, "author", papers, authors),
+        works=works,
+        cites=_links(facts.cites, "work", papers, works),
         institutions=_with_parents(facts.institutions, facts.part_of),
         at_institution=_links(facts.published, "institution", papers, facts.institutions),
         concepts=_with_parents(facts.concepts, facts.subclass_of),
@@ -95,6 +98,8 @@ def corpus_of_texts(papers: pd.DataFrame, keywords: pd.DataFrame, links: csr_arr
         rejected=_NO_ROWS,
         authors=_NO_ROWS,
         by_author=no_links,
+        works=_NO_ROWS,
+        cites=no_links,
         institutions=_NO_ROWS,
         at_institution=no_links,
         concepts=_NO_ROWS,

@@ -32,7 +32,7 @@ def only_papers(facts: Facts, ids: "pd.Series[str]") -> Facts:
     def having(table: pd.DataFrame, column: str, values: "pd.Series[str]") -> pd.DataFrame:
         return table[among(table[column], values)].reset_index(drop=True)
 
-    kinds = ("has_keyword", "rejected_keyword", "published", "wrote", "instance_of")
+    kinds = ("has_keyword", "rejected_keyword", "published", "wrote", "instance_of", "cites")
     edges = {kind: having(getattr(facts, kind), "paper", ids) for kind in kinds}
     institutions = _reached(set(edges["published"]["institution"]), facts.part_of, "child", "parent")
     concepts = _reached(set(edges["instance_of"]["concept"]), facts.subclass_of, "child", "parent")

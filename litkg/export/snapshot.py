@@ -33,15 +33,18 @@ _TABLES = {
     "keyword": "keywords",
     "index_term": "index_terms",
     "author": "authors",
+    "work": "works",
     "institution": "institutions",
     "concept": "concepts",
 }
+_NEW_TABLES = ("index_terms", "works")  # format 1 had neither
 # Each link matrix of a corpus, and the edge type that holds it.
 _LINKS = {
     "has_keyword": ("paper", "has_keyword", "keyword"),
     "has_index_term": ("paper", "has_index_term", "index_term"),
     "at_institution": ("institution", "published", "paper"),
     "by_author": ("author", "wrote", "paper"),
+    "cites": ("paper", "cites", "work"),
     "in_class": ("paper", "instance_of", "concept"),
 }
 _FIELDS = [("term", "in_title", "paper"), ("term", "in_abstract", "paper")]
@@ -97,7 +100,7 @@ def read_snapshot(folder: Path) -> tuple[Corpus, Origin]:
     origin = read_origin(folder)
     try:
         (graph,), _ = dgl.load_graphs(str(folder / "graph.dgl"))
-        stored = [table for table in (*_TABLES.values(), "rejected") if origin.format > 1 or table != "index_terms"]
+        stored = [table for table in (*_TABLES.values(), "rejected") if origin.format > 1 or table not in _NEW_TABLES]
         tables = {table: pd.read_parquet(folder / f"{table}.parquet") for table in stored}
         texts = unpack(_Texts, folder / "text.safetensors")
     except (OSError, ValueError, dgl.DGLError, SafetensorError) as error:
@@ -106,8 +109,8 @@ def read_snapshot(folder: Path) -> tuple[Corpus, Origin]:
     fields = joined([_matrix(graph, field, "count") for field in _FIELDS])
     accepted = _matrix(graph, _LINKS["has_keyword"], "accepted")
     parts: dict[str, Any] = {
-        "index_terms": tables["keywords"][:0],  # format 1 had none
-        "has_index_term": empty(len(tables["papers"]), 0),
+        **dict.fromkeys(_NEW_TABLES, tables["keywords"][:0]),
+        **dict.fromkeys(("has_index_term", "cites"), empty(len(tables["papers"]), 0)),
         **tables,
         **{name: _matrix(graph, kind) for name, kind in _LINKS.items() if kind in graph.canonical_etypes},
     }

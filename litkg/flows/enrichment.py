@@ -7,6 +7,7 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.logging import get_run_logger
 from prefect.runtime import flow_run
 
+from litkg.commands.latency import LatencySummary
 from litkg.errors import GateError, TooLittleData, one_line
 from litkg.flows.outcome import EnrichSummary
 from litkg.flows.runtime.crashes import crash_last_run
@@ -63,7 +64,8 @@ class Enrichment:
 
     def index_for_search(self, store: Store) -> SearchIndex:
         """Bring the search index up to date, so that no search has to. Others may have changed a graph on a server."""
-        return self.stages.run("search index", lambda: open_index(store, refresh=store.kind == "neo4j"))
+        refresh = store.kind == "neo4j" and not self.settings.existing  # there, their changes raise the revision
+        return self.stages.run("search index", lambda: open_index(store, refresh=refresh))
 
     def train(self) -> Run | None:
         """A run with a new model, or None if the graph is too small for one."""
@@ -93,11 +95,16 @@ class Enrichment:
             self._report(run)
             stages.run("prune", lambda: prune(store, settings))
             raise
-        summary.latency_before = stages.run("latency before", lambda: self.library.latency(quick=True))
+        store.look_again()
+        summary.latency_before = self._latency("latency before")
         summary.publish = stages.run("publish", lambda: self.library.publish(run.id, force=True))
-        summary.latency_after = stages.run("latency after", lambda: self.library.latency(quick=True))
+        summary.latency_after = self._latency("latency after")
         summary.topic_gains = topic_gains(self.index_for_search(store).links)
         self._report(run)
+
+    def _latency(self, stage: str) -> LatencySummary | None:
+        """On an attached graph it would time litkg's own index, and have to build that first."""
+        return None if self.settings.existing else self.stages.run(stage, lambda: self.library.latency(quick=True))
 
     def _report(self, run: Run) -> None:
         run.add_file("context.json", self.summary.context())

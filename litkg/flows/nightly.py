@@ -20,7 +20,9 @@ def nightly(settings: Settings | None = None) -> EnrichSummary:
     left_over = last.run if last and last.went_wrong else None
     with library, Enrichment("nightly", library, left_over) as job:
         store = job.take_over()
-        job.summary.ingest = job.stages.run("ingest", lambda: library.ingest_inbox())
+        job.summary.ingest = job.stages.run(
+            "ingest", lambda: library.ingest() if settings.existing else library.ingest_inbox()
+        )
         plan = job.stages.run("plan", lambda: plan_night(store, settings, left_over))
         job.summary.plan = str(plan)
         if plan.action != "rescore":  # training may take long, and the gate may then refuse its run

@@ -58,8 +58,11 @@ class IngestSummary(Summary):
     files: list[FileSummary] = []
     notes: list[str] = []
     dry_run: bool = False
+    attached: bool = False  # then litkg has only looked at the owner's graph
 
     def lines(self) -> list[str]:
+        if self.attached:
+            return self.notes
         if self.dry_run:
             return [
                 *(line for file in self.files for line in file.lines()),

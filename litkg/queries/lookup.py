@@ -48,6 +48,8 @@ def find_class(store: Store, text: str) -> str:
 def find_paper(store: Store, text: str) -> str:
     if found := _by_id(store, "Paper", text):
         return found
+    if by_key := store.nodes("Paper", [store.schema.nodes["Paper"].prefix + text], []):  # of an attached graph
+        return str(by_key[0]["id"])
     doi = _DOI.fullmatch(text)
     if doi and (papers := _with(store, "Paper", "doi", doi[1].lower())):
         return str(papers[0]["id"])

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass
 from functools import partial
+from operator import methodcaller
 
 import pandas as pd
 
@@ -95,7 +96,7 @@ def settle_pairs(store: Store) -> None:
     for kind in kinds:
         rows = stored[kind.edge]
         still_open = decided.still_open(kind, rows.set_axis([kind.start.id, kind.end.id], axis=1))
-        store.write(partial(Transaction.delete_edges, kind=kind.edge, rows=_records(rows.drop(still_open.index))))
+        store.write(methodcaller("delete_edges", kind.edge, _records(rows.drop(still_open.index))))
 
 
 def _accepted_edges(decided: DecidedLinks) -> Edges:
@@ -155,9 +156,9 @@ def _provide_keywords(store: Store, rows: pd.DataFrame, nodes: pd.DataFrame, mad
     missing = needed[~among(needed["id"], nodes["id"])]
     present = needed.merge(made_here, on="id", suffixes=("", "_stored"))
     respelt = present.loc[present["name"] != present["name_stored"], ["id", "name"]]
-    for change, changed in ((Transaction.create_nodes, missing), (Transaction.update_nodes, respelt)):
+    for change, changed in (("create_nodes", missing), ("update_nodes", respelt)):
         for start in range(0, len(changed), BATCH):
-            store.write(partial(change, label="Keyword", rows=_records(changed[start : start + BATCH])))
+            store.write(methodcaller(change, "Keyword", _records(changed[start : start + BATCH])))
     return len(missing) + len(present)
 
 

@@ -19,6 +19,10 @@ Wanted = Mapping[str, Sequence[str]]  # property names by label or edge type
 MISSING_END = "a new edge names a node that is not in the graph"
 
 
+class Verbatim(str):
+    """Cypher that a user wrote, whose labels mean what they say."""
+
+
 class Cursor(Protocol):
     """An open write transaction."""
 
@@ -41,6 +45,15 @@ class Backend(Protocol):
 
     def set_up(self) -> None:
         """Add the tables, columns, constraints and indexes that the schema has and the database lacks."""
+
+    def found_graph(self) -> None:
+        """Before the first `set_up`: refuse a database in which a new graph would collide with other people's."""
+
+    def take_down(self) -> None:
+        """Remove the graph's state, its lease and the constraints and indexes that `set_up` added."""
+
+    def spelt(self, cypher: str) -> str:
+        """One of litkg's own statements, with the labels that this graph has."""
 
     def read(self, cypher: str, parameters: Parameters) -> Result: ...
 

@@ -49,7 +49,7 @@ def _memory_limits() -> dict[str, Any]:
 def _execute(connection: ladybug.Connection, cypher: str, parameters: Parameters) -> ladybug.QueryResult:
     try:
         # With a parameter the text is prepared, and preparing refuses a second statement such as COMMIT.
-        return cast(ladybug.QueryResult, connection.execute(cypher, dict(parameters) or {"unused": 0}))
+        return cast(ladybug.QueryResult, connection.execute(str(cypher), dict(parameters) or {"unused": 0}))
     except RuntimeError as error:
         raise StoreError(one_line(error)) from error
 
@@ -158,6 +158,15 @@ class EmbeddedBackend:
             if missing:
                 self.write(lambda cursor: [cursor.run(statement, {}) for statement in missing], "")
                 reader.execute("CHECKPOINT")
+
+    def found_graph(self) -> None:
+        """Nothing to do: the file is litkg's alone."""
+
+    def take_down(self) -> None:
+        raise StoreError("an embedded graph is not attached to another")
+
+    def spelt(self, cypher: str) -> str:
+        return cypher
 
     def read(self, cypher: str, parameters: Parameters) -> Result:
         with self._opened() as reader, _transaction(reader, self.schema, "READ ONLY") as cursor:

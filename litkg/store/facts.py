@@ -18,7 +18,7 @@ _EDGES = {name: name.upper() for name in COLUMNS if name not in _NODES}
 
 def read_facts(store: Store, learn_index_terms: bool | Literal["auto"] = False) -> Facts:
     """`learn_index_terms` makes the indexers' terms count as the authors'; "auto" where there is little else."""
-    tables = store.backend.read_tables(
+    tables = store.arrow_tables(
         {label: COLUMNS[name][1:] for name, label in _NODES.items()},
         {kind: COLUMNS[name][2:] for name, kind in _EDGES.items()},
     )
@@ -36,13 +36,14 @@ def read_facts(store: Store, learn_index_terms: bool | Literal["auto"] = False) 
         learn_index_terms = edges["paper"][~indexed].nunique() < LEAST_PAPERS <= edges["paper"].nunique()
     if learn_index_terms:
         frames["has_keyword"] = edges.assign(source=edges["source"].mask(indexed, "author"))
-    return Facts(**frames, thesaurus=store.state("thesaurus") or {})
+    cites = pd.DataFrame(store.citations(), columns=["paper", "work"], dtype="str")
+    return Facts(**frames, cites=cites, thesaurus=store.state("thesaurus") or {})
 
 
 def fingerprint(facts: Facts) -> str:
     """Equal for equal facts, on any store and with any version of a library."""
     digest = hashlib.blake2b(json.dumps(facts.thesaurus, sort_keys=True).encode(), digest_size=16)
-    for table in COLUMNS:
+    for table in [*COLUMNS, *["cites"] * bool(len(facts.cites))]:
         for name, column in getattr(facts, table).items():
             digest.update("\x1f".join([f"\x1e{table}.{name}", *column.astype("string").fillna("").tolist()]).encode())
     return digest.hexdigest()

@@ -4,17 +4,18 @@ import json
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from litkg.errors import StoreBusy, StoreError, StoreUnavailable
-from litkg.store.backend import Backend, Batch, Cursor, Parameters, Result, Row, T, Wanted, as_rows
-from litkg.store.home import note_changes
+from litkg.settings import Settings
+from litkg.store.backend import Backend, Batch, Cursor, Parameters, Result, Row, T, Verbatim, Wanted, as_rows
+from litkg.store.home import note_changes, store_name
 from litkg.store.lease import Lease, current_writer
 from litkg.store.schema import VARIABLES, Schema
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 
 class Reader(ABC):
@@ -147,12 +148,13 @@ class Transaction(Reader):
 class Store(Reader):
     """A graph, as `open_store` gives it."""
 
-    def __init__(self, backend: Backend, name: str, home: Path) -> None:
+    def __init__(self, backend: Backend, settings: Settings) -> None:
         self.backend = backend
         self.kind = backend.kind
         self.schema = backend.schema
-        self.name = name
-        self.home = home
+        self.name = store_name(settings)
+        self.home = settings.home.resolve()
+        self._settings = settings
         self.graph_id = ""
         self.lease: Lease | None = None
 
@@ -166,7 +168,7 @@ class Store(Reader):
             raise StoreError("the store was opened for reading only")
 
         def checked(cursor: Cursor) -> tuple[T, int]:
-            tx = Transaction(cursor)
+            tx = self._transaction(cursor)
             result = work(tx)
             changes = tx.revision()[0] + 1 if tx.changed else 0
             if changes:
@@ -188,13 +190,34 @@ class Store(Reader):
 
     def query(self, cypher: str, params: Parameters | None = None, write: bool = False) -> tuple[list[str], list[Any]]:
         """One statement of a user's, as column names and rows."""
-        given = params or {}
+        given, cypher = params or {}, Verbatim(cypher)
         columns, rows = self.write(lambda tx: tx.query(cypher, given)) if write else self._ask(cypher, given)
         return columns, [list(row) for row in rows]
 
     def tables(self, nodes: Wanted, edges: Wanted) -> dict[str, "pd.DataFrame"]:
         """All nodes and edges of some kinds, with the properties asked for. Much faster than `nodes` and `edges`."""
-        return {kind: table.to_pandas() for kind, table in self.backend.read_tables(nodes, edges).items()}
+        return {kind: table.to_pandas() for kind, table in self.arrow_tables(nodes, edges).items()}
+
+    def arrow_tables(self, nodes: Wanted, edges: Wanted) -> dict[str, "pa.Table"]:
+        return self.backend.read_tables(nodes, edges)
+
+    def citations(self) -> list[tuple[str, str]]:
+        """Papers with the works that they cite. Only an attached graph has any."""
+        return []
+
+    def look_again(self) -> None:
+        """Forget what was read of an attached graph, since its owner may have changed it."""
+
+    def for_named_queries(self) -> "Store":
+        """The store that has litkg's own labels and ids, which an attached graph lacks."""
+        return self
+
+    def with_backend(self, backend: Backend) -> "Store":
+        """A store for reading, under this one's name."""
+        return Store(backend, self._settings)
+
+    def _transaction(self, cursor: Cursor) -> Transaction:
+        return Transaction(cursor)
 
     def counts(self) -> dict[str, int]:
         """How many nodes and edges litkg has of each kind, without its bookkeeping."""

@@ -77,3 +77,8 @@ def remember(settings: Settings, graph_id: str, anew: bool = False) -> None:
     if anew or not _memory(settings).exists():
         with replacing(_memory(settings)) as draft:
             draft.write_text(json.dumps({"id": graph_id, "store": store_name(settings)}), encoding="utf-8")
+
+
+def forget(settings: Settings) -> None:
+    """Free the home for another graph."""
+    _memory(settings).unlink(missing_ok=True)

@@ -114,3 +114,6 @@ _EDGES = {
 }
 
 STANDARD = Schema(_NODES, _EDGES)
+
+# In someone else's graph: the labels of the nodes that litkg makes where a link needs one that the graph lacks.
+OWN_LABELS = {"Keyword": "LitkgKeyword", "Concept": "LitkgConcept", "Institution": "LitkgInstitution"}

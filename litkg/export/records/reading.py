@@ -27,7 +27,7 @@ def paper_records(store: Store, papers: Sequence[str], predicted: bool) -> Itera
     tables["Concept"] = concepts.assign(name=concepts["code"].fillna(concepts["name"]))
     names = {n: name for rows in tables.values() for n, name in zip(rows["id"], rows["name"].fillna(""), strict=True)}
     for batch in transactions(store, papers):
-        nodes = {node["id"]: node for node in store.nodes("Paper", batch, [*_TEXTS, "year"])}
+        nodes = {node["id"]: node for node in store.nodes("Paper", batch, [*_TEXTS, "year", "authors"])}
         records = [r for row in store.nodes("LitkgLedger", batch, ["records"]) for r in orjson.loads(row["records"])]
         entries = defaultdict(list)
         for entry in stored_entries(store, records):
@@ -35,7 +35,8 @@ def paper_records(store: Store, papers: Sequence[str], predicted: bool) -> Itera
         links = _links(store, batch, predicted)
         for paper in filter(nodes.__contains__, batch):
             own = sorted(entries[paper], key=lambda entry: -len(entry.raw_json))
-            given = merge_fields([entry.fields for entry in own]) if own else Fields("")
+            bare = Fields("", authors=tuple(filter(None, (nodes[paper]["authors"] or "").split("; "))))
+            given = merge_fields([entry.fields for entry in own]) if own else bare
             yield PaperRecord(
                 paper,
                 _as_in_graph(given, nodes[paper], links[paper], names, linker),

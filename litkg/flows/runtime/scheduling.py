@@ -18,9 +18,9 @@ from filelock import FileLock, Timeout
 
 from litkg.errors import InputError, PrefectError, one_line
 from litkg.flows.runtime.client import LocalServer, client_of, prefect_folder, reaching_prefect, server_is_configured
+from litkg.library import Library
 from litkg.runs.timetable import expect_nights
 from litkg.settings import Settings
-from litkg.store import open_store
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class _Stopped(BaseException):
 
 def serve(settings: Settings) -> None:
     """Return after a signal, or raise PrefectError if the server or the worker ends by itself."""
-    with open_store(settings):
+    with Library(settings) as library, library.store():
         pass  # better to learn now than tonight that there is no graph
     folder = prefect_folder(settings.home)
 

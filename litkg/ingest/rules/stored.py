@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from litkg.ingest.cleaning.affiliations import institution_key
 from litkg.ingest.cleaning.classes import Taxonomy
 from litkg.ingest.rules.authors import People
-from litkg.store.graph import Reader, Transaction
+from litkg.store.graph import Reader, Store, Transaction
 from litkg.text.spelling import keyword_key
 
 SYNONYM, ALIAS, BROADER = "PREDICTED_SYNONYM", "PREDICTED_ALIAS", "PREDICTED_BROADER"
@@ -61,6 +61,15 @@ def standing(decisions: Iterable[PairDecision]) -> list[PairDecision]:
             latest.pop(pair, None)
             latest[pair] = decision
     return [decision for decision in latest.values() if decision.accepted is not None]
+
+
+def adopt_rules(store: Store, parts: dict[str, Any], decided: Sequence[PairDecision] = ()) -> bool:
+    """Take over some of the files' rules, and decisions on pairs. Return whether any is new."""
+    held = file_rules(store), pair_decisions(store)
+    wanted = held[0]._replace(**parts), standing([*held[1], *decided])
+    if wanted != held:
+        store.write(lambda tx: put_rules(tx, *wanted))
+    return wanted != held
 
 
 def put_rules(tx: Transaction, files: Rules, decisions: Sequence[PairDecision]) -> None:

@@ -17,6 +17,7 @@ from litkg.store.graph import Reader
 __all__ = [
     "Decision",
     "PairDecision",
+    "as_stored",
     "count_decisions",
     "pair_decisions",
     "paper_decisions",
@@ -28,11 +29,15 @@ __all__ = [
 def record_decisions(store: Store, decisions: Sequence[Decision]) -> None:
     """Store decisions on papers, given by their current ids. A later one on the same link overrules an earlier one."""
     linker = Linker(stored_rules(store))
-    classes = store.nodes("Concept", [decision.name for decision in decisions if decision.label == "Concept"])
-    labels = {node["id"]: node["code"] or node["name"] for node in classes}
-    stored = [d._replace(name=labels[d.name]) if d.label == "Concept" else d for d in decisions]
-    for batch in transactions(store, stored):
+    for batch in transactions(store, as_stored(store, decisions)):
         store.write(partial(carry_out, linker=linker, request=Request(decisions=batch)))
+
+
+def as_stored(reader: Reader, decisions: Sequence[Decision]) -> list[Decision]:
+    """With each class's code or name in place of its id, as a ledger keeps it."""
+    classes = reader.nodes("Concept", [decision.name for decision in decisions if decision.label == "Concept"])
+    labels = {node["id"]: node["code"] or node["name"] for node in classes}
+    return [d._replace(name=labels[d.name]) if d.label == "Concept" else d for d in decisions]
 
 
 def record_pair_decisions(store: Store, decisions: Sequence[PairDecision]) -> None:

@@ -12,7 +12,11 @@ import orjson
 
 from litkg.errors import InputError, StoreBusy, StoreError, one_line
 from litkg.ingest.reading import READING_VERSION, reread
-from litkg.ingest.rules.stored import PairDecision, file_rules, pair_decisions, put_rules, standing, stored_rules
+from litkg.ingest.rules.stored import (
+    PairDecision,
+    adopt_rules,
+    stored_rules,
+)
 from litkg.ingest.staging import StagedFile, Staging
 from litkg.ingest.sync.batching import paper_weights, record_weight, transactions
 from litkg.ingest.sync.entries import Entry, entry_of
@@ -47,10 +51,7 @@ class Synchroniser:
 
     def adopt(self, parts: dict[str, Any], decided: Sequence[PairDecision] = ()) -> None:
         """Take over some of the rules and decisions on pairs, and apply them to all papers if they have not been."""
-        held = file_rules(self._store), pair_decisions(self._store)
-        wanted = held[0]._replace(**parts), standing([*held[1], *decided])
-        if wanted != held:
-            self._store.write(lambda tx: put_rules(tx, *wanted))
+        if adopt_rules(self._store, parts, decided):
             self._linker = Linker(stored_rules(self._store))
         if (self._store.state("reading") or 0) < READING_VERSION:
             self._read_again()

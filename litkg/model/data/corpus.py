@@ -44,6 +44,8 @@ class Corpus:
     rejected: pd.DataFrame  # paper (a row number), keyword (an id)
     authors: pd.DataFrame  # id
     by_author: csr_array
+    works: pd.DataFrame  # id: all that papers cite
+    cites: csr_array
     institutions: pd.DataFrame  # id, name, region, kind, parent (a row number, or -1)
     at_institution: csr_array
     concepts: pd.DataFrame  # id, code, name, parent (a row number, or -1)
@@ -79,10 +81,10 @@ class Corpus:
         return self.terms.weigh(self.term_counts[2 * papers])
 
     def part(self, start: int, stop: int) -> "Corpus":
-        """A range of the papers, with only their own keywords, index terms and authors."""
+        """A range of the papers, with only their own keywords, index terms, authors and cited works."""
         rows = np.arange(start, min(stop, len(self)))
         keywords, authors = np.unique(self.has_keyword[rows].indices), np.unique(self.by_author[rows].indices)
-        index_terms = np.unique(self.has_index_term[rows].indices)
+        index_terms, works = np.unique(self.has_index_term[rows].indices), np.unique(self.cites[rows].indices)
         rejected = self.rejected[self.rejected["paper"].between(start, stop - 1)]
         return replace(
             self,
@@ -98,6 +100,8 @@ class Corpus:
             rejected=rejected.assign(paper=rejected["paper"] - start),
             authors=self.authors.iloc[authors].reset_index(drop=True),
             by_author=self.by_author[rows][:, authors],
+            works=self.works.iloc[works].reset_index(drop=True),
+            cites=self.cites[rows][:, works],
             at_institution=self.at_institution[rows],
             in_class=self.in_class[rows],
         )

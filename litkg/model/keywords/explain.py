@@ -42,6 +42,12 @@ def _shared(kind: str, en: str, zh: str) -> Reason:
     return Reason((kind,), lambda e: e[f"{kind}.count"] > 0, en, zh)
 
 
+def _annotated(kind: str, en: str, zh: str) -> Reason:
+    """A model of a graph that has no such links has no such column."""
+    share = f"{kind}.share"
+    return Reason((kind,), lambda e: e[share] > 0 if share in e.names else np.zeros(len(e.table), bool), en, zh)
+
+
 def _unmentioned(evidence: Evidence) -> Flags:
     return np.asarray(evidence["title.count"] + evidence["abstract.count"] == 0)
 
@@ -87,12 +93,8 @@ _REASONS = (
     _shared("shared_authors", "on other papers by these authors", "作者的其他论文用过"),
     _shared("shared_institutions", "on other papers of this institution", "同一机构的其他论文用过"),
     _shared("shared_classes", "on other papers of this class", "同一分类的其他论文用过"),
-    Reason(
-        ("index_terms",),
-        lambda e: e["index_terms.share"] > 0 if "index_terms.share" in e.names else np.zeros(len(e.table), bool),
-        "on other papers with the same index terms",
-        "标引词相同的其他论文用过",
-    ),
+    _annotated("index_terms", "on other papers with the same index terms", "标引词相同的其他论文用过"),
+    _annotated("citations", "on papers linked to this one by citations", "有引用关系的论文用过"),
     Reason(
         ("popularity",),
         lambda e: e["popularity.papers"] > 1,

@@ -10,10 +10,11 @@ from neo4j import exceptions
 
 from litkg.errors import InputError, StoreError, StoreUnavailable
 from litkg.settings import Settings
-from litkg.store.backend import Batch, Cursor, Parameters, Result, Row, T, Wanted, one_line
+from litkg.store.backend import Batch, Cursor, Parameters, Result, Row, T, Verbatim, Wanted, one_line
 from litkg.store.home import store_name
+from litkg.store.neo4j.labels import PUBLIC_LABEL, check_labels_free, stored_prefix
 from litkg.store.neo4j.writes import create
-from litkg.store.schema import STANDARD, Schema
+from litkg.store.schema import OWN_LABELS, STANDARD, Schema
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -37,12 +38,12 @@ def _fetch(result: neo4j.Result) -> Result:
 class ServerCursor:
     kind = "neo4j"
 
-    def __init__(self, transaction: neo4j.ManagedTransaction, schema: Schema) -> None:
-        self.schema = schema
+    def __init__(self, transaction: neo4j.ManagedTransaction, backend: "ServerBackend") -> None:
+        self.schema, self._spelt = backend.schema, backend.spelt
         self._transaction = transaction
 
     def run(self, cypher: str, parameters: Parameters) -> Result:
-        return _fetch(self._transaction.run(cypher, dict(parameters)))
+        return _fetch(self._transaction.run(self._spelt(cypher), dict(parameters)))
 
     def create(self, nodes: Batch, edges: Batch) -> None:
         create(self.run, self.schema, nodes, edges)
@@ -59,6 +60,8 @@ class ServerBackend:
         self.schema = schema
         self._name = store_name(settings)
         self._has_answered = False
+        self._attached, self._new_prefix = bool(settings.existing), settings.label_prefix
+        self._prefix: str | None = None
         self._database = settings.neo4j_database
         self._username = settings.neo4j_username
         password = settings.neo4j_password
@@ -80,8 +83,35 @@ class ServerBackend:
     def is_set_up(self) -> bool:
         return True
 
+    def found_graph(self) -> None:
+        if self._attached or stored_prefix(self.read) is not None:
+            return
+        if self._new_prefix is None:
+            check_labels_free(self.read, self._name)
+        elif prefix := self._new_prefix:
+            self.write(lambda cursor: cursor.run("MERGE (n:LitkgLabels) SET n.prefix = $p", {"p": prefix}), "")
+
+    def spelt(self, cypher: str) -> str:
+        if isinstance(cypher, Verbatim) or self._attached or not PUBLIC_LABEL.search(cypher):
+            return str(cypher)
+        if self._prefix is None:
+            self._prefix = stored_prefix(self.read)
+        return PUBLIC_LABEL.sub(self._prefix, cypher) if self._prefix else cypher
+
+    def take_down(self) -> None:
+        for kind, plural in (("CONSTRAINT", "CONSTRAINTS"), ("INDEX", "INDEXES")):
+            ours = "name STARTS WITH 'litkg_' AND labelsOrTypes[0] STARTS WITH 'Litkg'"
+            for (name,) in self.read(f"SHOW {plural} YIELD name, labelsOrTypes WHERE {ours} RETURN name", {})[1]:
+                self._define(f"DROP {kind} {name} IF EXISTS")
+        self._define("MATCH (n:LitkgState|LitkgLease) DELETE n")
+
     def set_up(self) -> None:
+        for label in OWN_LABELS.values() if self._attached else ():
+            name = f"litkg_own_{label.removeprefix('Litkg').lower()}"
+            self._define(f"CREATE CONSTRAINT {name} IF NOT EXISTS FOR (n:{label}) REQUIRE n.litkg_id IS UNIQUE")
         for label, node in self.schema.nodes.items():
+            if self._attached and label not in ("LitkgLedger", "LitkgState", "LitkgLease"):
+                continue
             name = f"litkg_{label.removeprefix('Litkg').lower()}"
             indexed = list(node.indexed)
             try:
@@ -94,12 +124,14 @@ class ServerBackend:
                 indexed.append("id")
             for key in indexed:
                 self._define(f"CREATE INDEX {name}_by_{key} IF NOT EXISTS FOR (n:{label}) ON (n.{key})")
-        self._define(TITLE_INDEX)
+        if not self._attached:
+            self._define(TITLE_INDEX)
         for (index,) in self.read("SHOW INDEXES YIELD name WHERE name STARTS WITH 'litkg_' RETURN name", {})[1]:
             with suppress(StoreError):  # someone else's overlong value fails an index, which only costs speed
                 self.read("CALL db.awaitIndex($name)", {"name": index})
 
     def read(self, cypher: str, parameters: Parameters) -> Result:
+        cypher = self.spelt(cypher)
         with self._session(neo4j.READ_ACCESS) as session:
             try:
                 result = _fetch(session.run(cypher, dict(parameters)))  # a round trip less than a transaction
@@ -119,7 +151,7 @@ class ServerBackend:
     def write(self, work: Callable[[Cursor], T], holder: str) -> T:
         @neo4j.unit_of_work(metadata={"litkg": holder})
         def in_transaction(transaction: neo4j.ManagedTransaction) -> T:
-            return work(ServerCursor(transaction, self.schema))
+            return work(ServerCursor(transaction, self))
 
         with self._session(neo4j.WRITE_ACCESS) as session:
             return session.execute_write(in_transaction)

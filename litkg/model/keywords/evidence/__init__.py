@@ -13,7 +13,7 @@ import numpy as np
 from litkg.arrays import Flags, Floats, Ints
 from litkg.model.data.corpus import Corpus
 from litkg.model.keywords.candidates import Candidates, Columns, Learnt
-from litkg.model.keywords.evidence import from_graph, from_index_terms, from_text
+from litkg.model.keywords.evidence import from_annotations, from_graph, from_text
 
 
 class EvidenceKind(Protocol):
@@ -45,10 +45,14 @@ KINDS: list[EvidenceKind] = [
     from_graph.rivals,
     from_graph.class_model,
     from_graph.graph_model,
-    from_index_terms.index_terms,
+    from_annotations.index_terms,
+    from_annotations.citations,
 ]
 # The kinds that learn a state from the visible edges. They find it in `Candidates.learnt` under their name.
-LEARNERS: dict[str, Callable[[Corpus], Learnt]] = {"index_terms": from_index_terms.learn}
+LEARNERS: dict[str, Callable[[Corpus], Learnt]] = {
+    "index_terms": from_annotations.learn_index_terms,
+    "citations": from_annotations.learn_citations,
+}
 
 
 def learn_evidence(corpus: Corpus) -> dict[str, Learnt]:
