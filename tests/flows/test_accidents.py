@@ -51,15 +51,17 @@ def processes():
 
 
 @pytest.mark.parametrize(
-    ("stage", "transaction", "papers"),
+    ("settings", "stage", "transaction", "papers"),
     [
-        ("ingest", 2, FEW),
-        ("export", None, MANY),
-        ("train and predict", None, MANY),
-        ("predict", None, FEW),
-        ("publish", 4, MANY),
-        ("report", None, FEW),
+        *((store, "ingest", 2, FEW) for store in ("embedded", "neo4j")),
+        *((store, "publish", 4, MANY) for store in ("embedded", "neo4j")),
+        # These stages write only files, so one store is enough for each.
+        ("embedded", "export", None, MANY),
+        ("neo4j", "train and predict", None, MANY),
+        ("embedded", "predict", None, FEW),
+        ("neo4j", "report", None, FEW),
     ],
+    indirect=["settings"],
 )
 def test_kill_9(stage, transaction, papers, service, undisturbed, processes, prefect_server, prefect):
     arguments = (with_work_to_do(service, papers), prefect_server.url(), prefect_server.password, stage, transaction)

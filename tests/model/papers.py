@@ -29,7 +29,7 @@ def id_of(keyword):
 
 def facts_with(**tables):
     empty = {name: pd.DataFrame(columns=columns, dtype="str") for name, columns in COLUMNS.items()}
-    return Facts(**(empty | tables), thesaurus={})
+    return Facts(**(empty | tables), cites=pd.DataFrame(columns=["paper", "work"], dtype="str"), thesaurus={})
 
 
 def facts_of(rows):

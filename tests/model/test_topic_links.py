@@ -194,6 +194,8 @@ def test_a_paper_is_given_one_name_of_a_thing_and_none_of_its_own(meanings):
         (EXTRA[1], "Cursor controlling (CC)", 0.5),
         (EXTRA[1], "CC", 0.4),
         (EXTRA[1], "needs an", 0.25),
+        (EXTRA[0], "特点分析", 0.9),
+        (EXTRA[0], "建国以来", 0.9),
     ]
     table = pd.DataFrame(
         [(paper_id(row), id_of(name), name, chance) for row, name, chance in proposed],

@@ -60,7 +60,7 @@ def test_they_do_not_break_the_set_up(used_server, neo4j_settings):
         "CREATE (:Paper {id: 1}), (:Paper {id: 1}), (:Paper), (:Concept {name: $long})", long="x" * 20000
     )
     used_server.cypher("CREATE INDEX theirs FOR (n:Keyword) ON (n.id)")
-    library = Library(neo4j_settings)
+    library = Library(neo4j_settings.model_copy(update={"label_prefix": ""}))
     library.publish(("Wind", "grid", 0.5))
     assert library.edges() == [("Wind", "grid")]
     unique = {

@@ -1,5 +1,7 @@
 """Which predicted keywords tell a reader something new and sound about a paper."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -7,9 +9,14 @@ from litkg.arrays import Flags, entry_rows
 from litkg.model.lexicon.matching import stems_of
 from litkg.model.lexicon.meanings import Meanings
 from litkg.model.lexicon.names import HAS_HAN, parse
+from litkg.text.spelling import keyword_key
+from litkg.text.wordlists import EMPTY_WORDS, word_list
 
-# A phrase that no paper has as a keyword may be a fragment, or say nothing. It needs a probability of its own.
-_NEW_PHRASE, _NEW_SHORT_PHRASE = 0.3, 0.5
+# A phrase that at most one paper has as a keyword may be a fragment, or say nothing. It needs a higher probability.
+_RARE_PHRASE, _NEW_SHORT_PHRASE = 0.3, 0.5
+_ESTABLISHED = 10  # papers, from which general words are a term of the field, as "factor analysis" may be
+_GENERAL_WORD = "|".join(map(keyword_key, [*EMPTY_WORDS, *word_list("vague_words")]))
+_SAYS_NOTHING = re.compile(f"(?:{_GENERAL_WORD})+|.*以来")
 
 
 def worth_publishing(meanings: Meanings, predictions: pd.DataFrame) -> Flags:
@@ -19,7 +26,7 @@ def worth_publishing(meanings: Meanings, predictions: pd.DataFrame) -> Flags:
     own = zip(papers, meanings.ids[lexicon.given.indices], meanings.names[lexicon.given.indices], strict=True)
     taken = {(paper, mark) for paper, keyword, name in own for mark in marks.of(keyword, name)}
     rows = list(zip(*(predictions[column].tolist() for column in ("paper_id", "keyword_id", "keyword")), strict=True))
-    chances, worth = predictions["probability"].to_numpy(), _is_sound(predictions)
+    chances, worth = predictions["probability"].to_numpy(), _is_sound(meanings, predictions)
     for row in np.flatnonzero(worth)[np.argsort(-chances[worth], kind="stable")].tolist():
         paper, keyword, name = rows[row]
         names = {(paper, mark) for mark in marks.of(keyword, name)}
@@ -28,11 +35,13 @@ def worth_publishing(meanings: Meanings, predictions: pd.DataFrame) -> Flags:
     return worth
 
 
-def _is_sound(predictions: pd.DataFrame) -> Flags:
-    names = predictions["keyword"].astype("str")
-    short = names.str.len().le(2).to_numpy() & np.array([bool(HAS_HAN.search(name)) for name in names.tolist()], bool)
-    least = np.where(short, _NEW_SHORT_PHRASE, _NEW_PHRASE)
-    return np.array(predictions["known"].to_numpy(bool) | (predictions["probability"].to_numpy() >= least))
+def _is_sound(meanings: Meanings, predictions: pd.DataFrame) -> Flags:
+    which, names = pd.factorize(predictions["keyword"])
+    short = np.array([len(name) <= 2 and bool(HAS_HAN.search(name)) for name in names], bool)[which]
+    empty = np.array([bool(_SAYS_NOTHING.fullmatch(keyword_key(name))) for name in names], bool)[which]
+    papers = np.append(meanings.papers, 0)[meanings.numbers(predictions["keyword_id"])]
+    least = np.where(papers > 1, 0, np.where(short & (papers == 0), _NEW_SHORT_PHRASE, _RARE_PHRASE))
+    return np.array(~(empty & (papers < _ESTABLISHED)) & (predictions["probability"].to_numpy() >= least))
 
 
 class _Marks:
