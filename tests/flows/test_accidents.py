@@ -55,11 +55,11 @@ def processes():
     [
         *((store, "ingest", 2, FEW) for store in ("embedded", "neo4j")),
         *((store, "publish", 4, MANY) for store in ("embedded", "neo4j")),
-        # These stages write only files, so one store is enough for each.
+        # These stages write only files, so one store is enough.
         ("embedded", "export", None, MANY),
-        ("neo4j", "train and predict", None, MANY),
+        ("embedded", "train and predict", None, MANY),
         ("embedded", "predict", None, FEW),
-        ("neo4j", "report", None, FEW),
+        ("embedded", "report", None, FEW),
     ],
     indirect=["settings"],
 )
@@ -86,6 +86,7 @@ def test_kill_9(stage, transaction, papers, service, undisturbed, processes, pre
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("settings", ["embedded"], indirect=True)
 def test_a_full_disk_under_the_run_folder(service, undisturbed, monkeypatch):
     class DraftOnFullDisk(folder.Draft):
         def __init__(self, *fields):

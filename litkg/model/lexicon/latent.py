@@ -9,7 +9,9 @@ from litkg.arrays import Floats
 from litkg.model.nn.rgcn import Adjacency
 from litkg.model.nn.svd import leading_directions
 
-_RANK, _SAMPLE = 256, 10_000  # latent dimensions, and the papers from which they are learnt
+_SAMPLE = 10_000  # the papers from which the dimensions are learnt
+# More dimensions serve rare topics better, and a search reads them all. So a small library gets more.
+_FEWEST_DIMENSIONS, _MOST_DIMENSIONS, _NUMBERS_IN_ALL = 256, 512, 4_000_000
 _MOST_TERMS = 1 << 15  # the commonest; the leading directions hardly touch the others
 
 
@@ -21,7 +23,8 @@ def latent_vectors(texts: csr_array) -> Floats:
     """
     texts = texts[:, np.sort(np.argsort(-np.bincount(texts.indices), kind="stable")[:_MOST_TERMS])]
     sample = texts[:: -(-texts.shape[0] // _SAMPLE)]
-    rank, edges = max(1, min(_RANK, sample.shape[0] // 8)), Adjacency(sample)
+    wanted = min(max(_NUMBERS_IN_ALL // texts.shape[0], _FEWEST_DIMENSIONS), _MOST_DIMENSIONS)
+    rank, edges = max(1, min(wanted, sample.shape[0] // 5)), Adjacency(sample)
     mixtures = torch.randn(sample.shape[0], rank, generator=torch.Generator().manual_seed(0))
     terms = leading_directions(edges, edges.transposed.aggregate(mixtures), steps=1)
     vectors = Adjacency(texts).aggregate(_whitened(terms, 1e-3))

@@ -84,8 +84,9 @@ class Lexicon:
 
     @cached_property
     def latent(self) -> Floats:
-        """A vector for each paper, with which a topic is spread to similar papers."""
-        return latent_vectors(self.corpus.vectors)
+        """A vector for each paper's text and keywords, with which a topic is spread to similar papers."""
+        keywords = unit_rows(csr_array(self.corpus.has_keyword @ self.corpus.keyword_terms))
+        return latent_vectors(unit_rows(csr_array(self.corpus.vectors + 0.5 * keywords)))
 
     @cached_property
     def main_terms(self) -> csr_array:

@@ -16,7 +16,7 @@ from litkg.model.lexicon.matching import stemmed
 from litkg.model.lexicon.meanings import Meanings
 from litkg.text.segmentation import Text, segment
 
-_BESIDE_KEYWORDS = 0.3  # the factor on predictions for a paper that has keywords
+_BESIDE_KEYWORDS = 0.5  # the factor on predictions for a paper that has keywords
 
 
 class Sign(NamedTuple):
