@@ -118,3 +118,13 @@ def test_day_and_month_follow_the_file_or_are_not_guessed(tmp_path):
 def test_a_year_that_excel_added_to_a_date_is_not_kept(tmp_path):
     reading = read(tmp_path, "TI,PD,PY\nOne,2026-06-15,2007\n")
     assert (reading.records[0].year, reading.records[0].date, len(reading.notes)) == (2007, "2007", 1)
+
+
+def test_fillers_in_a_list_are_nobody_and_nowhere(tmp_path):
+    [record] = read(tmp_path, 'Title,Authors,Affiliations\nIce,"Orlak, P; et al.",NA; Norvik University; NA\n').records
+    assert (record.authors, record.affiliations) == (("Orlak, P",), ("Norvik University",))
+
+
+def test_names_in_litkgs_own_export_are_not_split_again(tmp_path):
+    [record] = read(tmp_path, 'Title,Authors,Name of database\nIce,"霍尔,加利; 史国强",litkg\n').records
+    assert record.authors == ("霍尔,加利", "史国强")

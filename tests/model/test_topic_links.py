@@ -228,3 +228,9 @@ def test_institutions_short_names(lexicon):
     assert {frozenset(pair) for pair in found[["institution", "alias"]].to_numpy().tolist()} == {
         frozenset(pair) for pair in (names[:2], ["北岚工业大学", "北岚工大"], names[5:7])
     }
+
+
+def test_a_slip_in_an_abbreviation_does_not_join_two_meanings():
+    names = ["fault tree", "fault tree", "dynamic fault tree (DFT)", "dynamic fault tree (DFT)"] * 3
+    made = [{"title": f"pump seal {n}", "keywords": [name]} for n, name in enumerate([*names, "fault tree (DFT)"])]
+    assert groups(synonyms(Lexicon.of(corpus_from(made)))) == {frozenset(["fault tree", "fault tree (DFT)"])}

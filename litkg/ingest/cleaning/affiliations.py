@@ -19,7 +19,7 @@ from litkg.ingest.cleaning.affiliations_zh import chinese_kind, names_with_provi
 from litkg.ingest.cleaning.authors import author_short_key
 from litkg.ingest.cleaning.lists import MARKS, Value, is_list, mostly_lists, sure_items
 from litkg.ingest.cleaning.regions import PLACE, province_of_name
-from litkg.ingest.cleaning.text import has_han
+from litkg.ingest.cleaning.text import PLACEHOLDERS, has_han
 from litkg.text.spelling import normalise
 
 # The authors or footnotes before an address: [Toh, M; Li, X] in Web of Science, [李煜] in CSSCI, [1] in VIP.
@@ -102,7 +102,7 @@ class AffiliationSplitter:
         """One text for each affiliation, which `parse_affiliation` reads."""
         value = [_without_brackets(text, authors) for text in value]
         entries = [entry for entry in sure_items(value) if not _CODE.fullmatch(entry) or len(entry) == 6]
-        entries = _without_authors(entries, authors)
+        entries = _without_authors([entry for entry in entries if entry not in PLACEHOLDERS], authors)
         if self.mark != ";" and entries and not is_list(value) and not has_han(entries[0]):
             entries = [part.strip() for part in MARKS[self.mark].split(entries[0])]
         affiliations: list[str] = []

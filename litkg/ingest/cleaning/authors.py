@@ -30,7 +30,9 @@ _SURNAME_AND_COMMA = re.compile(rf"^({_TWO_CHARACTER_SURNAMES}|[{HAN}])[,，] ?(
 _PLAIN_CHINESE_NAME = re.compile(f"[{HAN}]{{2,4}}")
 _SYLLABLES = re.compile(r"(?:(?:[zcs]h|ly|[b-df-hj-np-tw-z])?[aeiouv]{1,3}(?:ng?|r)?){2,4}")
 _COMMA = re.compile("[,，]")
-_NOBODY = frozenset({"anonymous", "[anonymous]", "anon", "others", "unknown", "佚名", "等", "不详", "无"})
+_NOBODY = frozenset(
+    {"anonymous", "[anonymous]", "anon", "others", "et al", "et al.", "unknown", "佚名", "等", "不详", "无"}
+)
 _PARTICLES = frozenset({"van", "von", "de", "der", "den", "del", "della", "da", "di", "dos", "du", "la", "le", "ter"})
 
 

@@ -14,7 +14,7 @@ from litkg.ingest.cleaning.classes import ClassSplitter
 from litkg.ingest.cleaning.dates import When, day_comes_first, parse_date
 from litkg.ingest.cleaning.index_terms import headings, tell_apart
 from litkg.ingest.cleaning.keywords import KeywordSplitter
-from litkg.ingest.cleaning.lists import Value
+from litkg.ingest.cleaning.lists import Value, sure_items
 from litkg.ingest.cleaning.text import has_word, one_line, tidy_lines
 from litkg.ingest.formats.raw import RawRecord, Unreadable
 from litkg.ingest.record import Record
@@ -110,7 +110,7 @@ class Cleaner:
             raise Rejected(raw.problem)
         database = " ".join(fields.get("database", ())).lower()
         fields = _with_notes(fields)
-        if "litkg" in fields.get("database", ()):
+        if by_litkg := "litkg" in fields.get("database", ()):
             fields = _as_litkg_wrote(fields)
         title = _TRANSLATION.sub("", _text(fields, "title"))
         if not title:
@@ -118,7 +118,8 @@ class Cleaner:
         if title.lower().rstrip(":：") in _TOTALS and "abstract" not in fields:
             raise Rejected("it is a row of totals")
         kind = _paper_type(tuple(text[:100] for text in fields["type"][:20])) if "type" in fields else ""
-        names = without_repeats(self._authors.split(fields["authors"])) if "authors" in fields else ()
+        split_authors = sure_items if by_litkg else self._authors.split
+        names = without_repeats(split_authors(fields["authors"])) if "authors" in fields else ()
         authors, places = self._items("authors", names, raw), _places(fields, kind)
         affiliations = self._affiliations.split(places, authors) if places else ()
         keywords = self._keywords.split(fields["keywords"]) if "keywords" in fields else []

@@ -10,7 +10,7 @@ has_han = re.compile(f"[{HAN}]").search
 has_word = re.compile(r"[^\W_]").search
 
 # What R, pandas, Excel, Scopus and people write for no value.
-_NOTHING = frozenset(
+PLACEHOLDERS = frozenset(
     {"NA", "N/A", "n/a", "nan", "NaN", "NULL", "null", "None", "-", "--", "—", "[]", "无", "暂无", "不详"}
     | {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!"}
     | {"Scopus"}
@@ -41,7 +41,7 @@ def tidy_lines(value: str) -> str:
         lines = (" ".join(line.split()) for line in _INVISIBLE.sub("", value).split("\n"))
         value = "\n".join(filter(None, lines))
     value = unicodedata.normalize("NFC", value).strip()
-    return "" if value in _NOTHING or (value[:1] == "[" and _NOT_AVAILABLE.fullmatch(value)) else value
+    return "" if value in PLACEHOLDERS or (value[:1] == "[" and _NOT_AVAILABLE.fullmatch(value)) else value
 
 
 def one_line(value: str) -> str:

@@ -21,9 +21,12 @@ _SIMILAR = 80  # percent of two long forms
 
 def long_forms(names: Sequence[Name], keywords: list[int]) -> Iterator[Pair]:
     """Keywords with one abbreviation in brackets, and nearly the same words. `keywords` are listed commonest first."""
-    by_short = defaultdict[str, list[int]](list)
+    by_short, usual = defaultdict[str, list[int]](list), dict[str, str]()
     for keyword in keywords:
-        if short := names[keyword].short:
+        words, short, _ = name = names[keyword]
+        # A slip such as "wavelet transform (DWT)" would join two meanings, one by its words and one by its letters.
+        fits = short and usual.setdefault(name.key, short) == short
+        if fits and (spells(short, words) or HAS_HAN.search(name.key)):
             for other in by_short[short][:5]:
                 if fuzz.ratio(names[keyword].key, names[other].key) >= _SIMILAR:
                     yield Pair(keyword, other, "same abbreviation")
