@@ -15,6 +15,7 @@ from benchmarks.process import litkg, timed
 from benchmarks.quality import figures, published_proposals, split
 from tests.neo4j_server import Neo4jServer
 
+WAYS = ("in place", "from a file")
 # By label: the corpus's column, and the edge from the paper.
 NEIGHBOURS = {"作者": (1, "署名"), "分类": (2, "属于"), "机构": (3, "来自"), "关键字": (5, "有关键字")}
 
@@ -37,6 +38,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder that holds corpora/")
     parser.add_argument("--corpus", default="en_social")
+    parser.add_argument("--way", action="append", choices=WAYS)
     options = parser.parse_args()
     papers = read_papers(options.data / "corpora" / f"{options.corpus}.csv.xz")
     lists, hidden = split(papers, 0)
@@ -44,7 +46,7 @@ def main():
     print(
         "| Way | `enrich`, s | A night with no change, s | MRR warm / new / Hits@10 | Stages |\n" + "| --- " * 5 + "|"
     )
-    for way in ("in place", "from a file"):
+    for way in options.way or WAYS:
         with tempfile.TemporaryDirectory() as scratch, Neo4jServer(Path(scratch, "neo4j"), small=False) as server:
             folder, access = Path(scratch), {"NEO4J_URI": server.uri, "NEO4J_PASSWORD": server.password}
             papers.to_csv(folder / "papers.csv", index=False)

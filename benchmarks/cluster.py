@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.enrich import ABSTRACT, TITLE
+from benchmarks.corpora import ABSTRACT, TITLE
 from benchmarks.process import seconds
 from litkg import api
 from litkg.export.snapshot import read_snapshot

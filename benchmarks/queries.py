@@ -14,6 +14,7 @@ from pathlib import Path
 from litkg import api
 from litkg.commands.latency import surest_edges
 from litkg.queries.catalogue import LOOKUPS, NAMES, named_query
+from litkg.queries.parameters import cypher_parameters
 from litkg.queries.timing import sample_subjects, time_calls
 from litkg.settings import Settings
 from litkg.store import open_store
@@ -55,12 +56,18 @@ def operators(plan):
         yield from operators(child)
 
 
-def scanning_queries(server, subjects):
+def scanning_queries(server, settings, subjects):
     found = {}
-    with server.driver() as driver, driver.session() as session:
+    with server.driver() as driver, driver.session() as session, open_store(settings) as store:
         for name in NAMES:
             query = named_query(name, "neo4j")
-            plan = session.run(f"EXPLAIN {query.cypher}", query.defaults | subjects[query.subject][0]).consume().plan
+            plan = (
+                session.run(
+                    f"EXPLAIN {query.cypher}", cypher_parameters(store.fetch, query, subjects[query.subject][0])
+                )
+                .consume()
+                .plan
+            )
             if scans := sorted(set(filter(SCANS.search, operators(plan)))):
                 found[name] = scans
     return found
@@ -72,7 +79,10 @@ def answers(store, subjects):
     A search that fills its limit may differ between stores. So may authors' ids, which break ties among them.
     """
     queries = [named_query(name, store.kind) for name in NAMES if name != "search"]
-    found = {q.name: [store.read(q.cypher, q.defaults | each) for each in subjects[q.subject][:20]] for q in queries}
+    found = {
+        q.name: [store.read(q.cypher, cypher_parameters(store.fetch, q, each)) for each in subjects[q.subject][:20]]
+        for q in queries
+    }
     return found | {"topic-authors": [[row["papers"] for row in rows] for rows in found["topic-authors"]]}
 
 
@@ -125,7 +135,9 @@ def main():
             api.ingest(corpus, settings=settings)
             latency, slowdown, subjects, rows = measure(settings, edges, arguments.samples)
             problems = [*misses(latency, slowdown)]
-            problems += [f"{name}: its plan has {scans}" for name, scans in scanning_queries(server, subjects).items()]
+            problems += [
+                f"{name}: its plan has {scans}" for name, scans in scanning_queries(server, settings, subjects).items()
+            ]
             problems += [f"{name}: the stores give other rows" for name in rows if rows[name] != embedded_rows[name]]
             if arguments.sweep:
                 print("", *api.latency_sweep(samples=min(arguments.samples, 200), settings=settings).lines(), sep="\n")
