@@ -10,12 +10,12 @@ from litkg.store.backend import T
 SIZES = {"neo4j": 2_500, "embedded": 20_000}
 GROWING_FROM, _MOST_GROWTH = 80_000, 6  # papers in the graph, and a factor that bounds the memory
 # A longer record, such as one with its cited references or with very many authors, counts as several.
-RECORD_CHARACTERS, RECORD_NAMES, _LEDGER_CHARACTERS = 2_000, 6, 2_000
+RECORD_CHARACTERS, RECORD_NAMES, _LEDGER_CHARACTERS = 2_000, 12, 2_000
 
 
 def record_weight(entry: Entry) -> float:
     names = len(entry.fields.authors) + len(entry.fields.affiliations)
-    return max(1, len(entry.raw_json) / RECORD_CHARACTERS, names / RECORD_NAMES - 1)
+    return max(1, len(entry.raw_json) / RECORD_CHARACTERS, names / RECORD_NAMES)
 
 
 def paper_weights(store: Store) -> Callable[[str], float]:
