@@ -2,7 +2,7 @@
 
     python -m benchmarks.attached DATA_FOLDER [--corpus en_social]
 
-Each way gets a new server. Both see the papers that `benchmarks.quality` leaves, and are judged as it judges.
+Each way gets a new server. Both see the papers that `benchmarks.quality` leaves.
 """
 
 import argparse
@@ -39,6 +39,7 @@ def main():
     parser.add_argument("data", type=Path, help="the folder that holds corpora/")
     parser.add_argument("--corpus", default="en_social")
     parser.add_argument("--way", action="append", choices=WAYS)
+    parser.add_argument("--quality", action="store_true", help="also judge the predicted keywords")
     options = parser.parse_args()
     papers = read_papers(options.data / "corpora" / f"{options.corpus}.csv.xz")
     lists, hidden = split(papers, 0)
@@ -58,9 +59,8 @@ def main():
                 )
             run = litkg(folder, "enrich", *["papers.csv"] * (way != "in place"), **access)
             night = litkg(folder, "nightly", **access)
-            quality = " / ".join(
-                f"{n:.3f}" for n in figures(published_proposals(papers, folder, **access), hidden, lists)
-            )
+            judged = figures(published_proposals(papers, folder, **access), hidden, lists) if options.quality else ()
+            quality = " / ".join(f"{value:.3f}" for value in judged)
             print(
                 f"| {way} | {run.seconds:.0f} | {night.seconds:.1f} ({night.stages}) | {quality} | {run.stages} |",
                 flush=True,

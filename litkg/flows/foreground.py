@@ -42,7 +42,7 @@ def enrich(paths: list[Path], columns: dict[str, str], force: bool, settings: Se
         with open_store(settings):
             pass
     except NoGraph:
-        if not paths:
+        if not paths and not settings.existing:
             raise
 
     def prepare() -> Callable[[], "EnrichSummary"]:
@@ -88,7 +88,7 @@ def _home_despite_bad_settings() -> Path:
 def example_settings(settings: Settings) -> Settings:
     """Invented papers must not mix with real ones: they get their own home, or a named one that holds no others."""
     if "home" not in settings.model_fields_set:
-        return settings.model_copy(update={"home": EXAMPLE_HOME.absolute(), "neo4j_uri": None})
+        return settings.model_copy(update={"home": EXAMPLE_HOME.absolute(), "neo4j_uri": None, "existing": None})
     try:
         with open_store(settings) as store:
             if known_digests(store) - {file_digest(PAPERS)}:

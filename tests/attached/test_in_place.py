@@ -14,6 +14,7 @@ from litkg import Library, api
 from litkg.cli.app import app
 from litkg.errors import InputError, StoreError
 from litkg.existing import path_cypher
+from litkg.flows import foreground
 from litkg.flows.enrich import enrich
 from litkg.flows.nightly import nightly
 from litkg.settings import Settings
@@ -57,7 +58,7 @@ def test_a_graph_is_enriched_queried_reviewed_and_left_as_it_was(shape, server, 
     assert set(settings.existing.model_dump(by_alias=True, exclude_defaults=True)) == {"paper", *parts}
     assert dump(server) == before
 
-    summary = enrich(force=True, settings=settings)
+    summary = foreground.enrich([], {}, True, settings)  # as the command does
     papers = f"(:`{settings.existing.paper.label}`)"
     assert count(server, papers) == COUNT and all(
         set(old) <= set(new) for old, new in zip(before, dump(server), strict=True)

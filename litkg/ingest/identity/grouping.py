@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 def connected(items: Sequence[T], marks: Iterable[Iterable[Hashable]]) -> list[list[T]]:
     """Group the items that share a mark, directly or through others. `marks` gives each item's."""
-    # Not scipy's DisjointSet: importing it takes longer than a small ingest, and it is three times slower.
+    # Not scipy's DisjointSet: ingest would then have to import scipy, which it otherwise does without.
     leader = list(range(len(items)))
 
     def find(index: int) -> int:

@@ -8,7 +8,7 @@ from litkg.model.nn.rgcn import Adjacency
 
 def leading_directions(matrix: Adjacency, start: Tensor, steps: int) -> Tensor:
     """From random vectors of (columns, width), ones that span about the same as the leading right singular vectors."""
-    # Not torch.svd_lowrank, whose sparse products and factorisations take several times as long.
+    # Not torch.svd_lowrank: only the span is needed, and `Adjacency` has the fast sparse product.
     for _ in range(steps):
         start = matrix.transposed.aggregate(torch.linalg.qr(matrix.aggregate(start)).Q)
     return start
