@@ -54,6 +54,8 @@ def read_owners_graph(read: Execute, graph: ExistingGraph) -> OwnersGraph:
         else:
             nodes = f"MATCH (n:{quoted(str(part.label))}) WHERE {_OWNERS} RETURN elementId(n), {_text('n', part.name)}"
             names[key] = {row[0]: row[1] for row in read(nodes, {})[1]}
+            # Neo4j gives edges in no fixed order, and a new order must not pass for a change.
+            neighbours[key] = list(map(sorted, neighbours[key]))
     return OwnersGraph(elements, dict(zip(PAPER_PROPERTIES, columns, strict=False)), neighbours, names)
 
 

@@ -73,6 +73,7 @@ def test_a_graph_is_enriched_queried_reviewed_and_left_as_it_was(shape, server, 
     assert bool(reasons) == (shape == "authorships")
 
     with Library(settings) as library:
+        assert library.ingest().notes == [f"The graph has {COUNT} papers, and no change."]
         own = {row["title"] for row in paper_rows() if "故障定位" in row["keywords"]}
         rows = library.query("keyword-papers", {"keyword": "故障定位"}, all_rows=True).rows
         assert {row["title"] for row in rows if row["found_by"] == "authors"} == own and len(rows) > len(own) > 3
