@@ -1,6 +1,8 @@
 """The time and memory of writing records in each format, from a synthetic corpus with abstracts.
 
-python -m benchmarks.records [--papers 300000] [--format ris]...
+python -m benchmarks.records [--papers 300000] [--format ris]... [--folder FOLDER]
+
+FOLDER keeps the corpus and its graph for the next run.
 """
 
 import argparse
@@ -16,14 +18,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--papers", type=int, default=300_000)
     parser.add_argument("--format", action="append", choices=FORMATS)
+    parser.add_argument("--folder", type=Path)
     options = parser.parse_args()
     print("| Format | Papers | Seconds | Peak MB | File, MB |\n" + "| --- " * 5 + "|")
     with tempfile.TemporaryDirectory() as scratch:
-        write_corpus(Path(scratch, "papers"), options.papers, abstracts=True, hub=True)
-        litkg(scratch, "ingest", "papers")
+        folder = options.folder or Path(scratch)
+        if not (folder / "papers").exists():
+            folder.mkdir(exist_ok=True)
+            write_corpus(folder / "papers", options.papers, abstracts=True, hub=True)
+            litkg(folder, "ingest", "papers")
         for name in options.format or FORMATS:
             out = Path(scratch, f"{name}{FORMATS[name].suffix}")
-            run = litkg(scratch, "export", "--format", name, "--out", out)
+            run = litkg(folder, "export", "--format", name, "--out", out)
             cells = f"{run.seconds:.0f} | {run.megabytes:,.0f} | {out.stat().st_size / 1e6:,.0f}"
             print(f"| {name} | {run.summary['papers']:,} | {cells} |", flush=True)
             out.unlink()

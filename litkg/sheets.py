@@ -36,7 +36,7 @@ def write_sheet(
     with replacing(path) as draft:
         if path.suffix.lower() == ".csv":
             return _write_csv(frames, draft)
-        return _write_xlsx(list(_within_excel_limits(frames, path)), draft, choices or {})
+        return _write_xlsx(_within_excel_limits(frames, path), draft, choices or {})
 
 
 def _write_csv(frames: Iterable[pd.DataFrame], path: Path) -> int:
@@ -77,20 +77,28 @@ def _within_excel_limits(frames: Iterable[pd.DataFrame], path: Path) -> Iterator
         yield frame
 
 
-def _write_xlsx(frames: list[pd.DataFrame], path: Path, choices: Mapping[str, Sequence[str]]) -> int:
+def _write_xlsx(frames: Iterable[pd.DataFrame], path: Path, choices: Mapping[str, Sequence[str]]) -> int:
     import xlsxwriter
 
     count = 0
     with TemporaryDirectory() as scratch:
         book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch})
         sheet = book.add_worksheet()
-        if frames:
-            _lay_out(book, sheet, frames[0], sum(map(len, frames)), choices)
+        columns: list[object] = []
         for frame in frames:
+            if not columns:
+                columns = list(frame.columns)
+                _lay_out(book, sheet, frame)
             for values in zip(*(_cells(column) for _, column in frame.items()), strict=True):
                 count += 1
                 for place, value in enumerate(values):
-                    _write_cell(sheet, count, place, value)
+                    if value != "":
+                        _write_cell(sheet, count, place, value)
+        for name in (name for name in choices if name in columns and count):
+            place = columns.index(name)
+            sheet.data_validation(1, place, count, place, {"validate": "list", "source": list(choices[name])})
+        if columns:
+            sheet.autofilter(0, 0, count, len(columns) - 1)
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
@@ -98,18 +106,14 @@ def _write_xlsx(frames: list[pd.DataFrame], path: Path, choices: Mapping[str, Se
     return count
 
 
-def _lay_out(book: Any, sheet: Any, sample: pd.DataFrame, rows: int, choices: Mapping[str, Sequence[str]]) -> None:
+def _lay_out(book: Any, sheet: Any, sample: pd.DataFrame) -> None:
     bold = book.add_format({"bold": True})
     for place, (name, column) in enumerate(sample.head(200).items()):
         _write_cell(sheet, 0, place, str(name), bold)
         # A Chinese character is two units wide, and two bytes long in GBK.
         widths = [len(str(value).encode("gbk", "replace")) for value in (name, *_cells(column))]
         sheet.set_column(place, place, min(max(widths) + 3, 60))
-        if name in choices and rows:
-            sheet.data_validation(1, place, rows, place, {"validate": "list", "source": list(choices[str(name)])})
     sheet.freeze_panes(1, 0)
-    if len(sample.columns):
-        sheet.autofilter(0, 0, rows, len(sample.columns) - 1)
 
 
 def _cells(column: "pd.Series[Any]") -> list[Any]:

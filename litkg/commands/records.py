@@ -15,6 +15,7 @@ from litkg.export.subset import Subset
 from litkg.export.vosviewer import institution_network, keyword_network
 from litkg.ingest.summaries import counted
 from litkg.store.facts import read_facts
+from litkg.store.graph import Consecutive
 from litkg.summary import Summary
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def _chosen_papers(library: "Library", subset: Subset | None, search: str | None
         papers = [hit["paper_id"] for hit in hits if hit["paper_id"] in within][: limit or SEARCH_HITS]
     if not papers:
         raise InputError("there is no paper to write" + f": the search for {search!r} finds none" * bool(search))
-    return papers[:limit]
+    return papers[:limit] if subset or search else Consecutive(papers[:limit])
 
 
 def _export_networks(library: "Library", path: Path, papers: list[str]) -> RecordsSummary:

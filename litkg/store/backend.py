@@ -70,7 +70,7 @@ class Backend(Protocol):
 
 def as_rows(result: Result) -> list[Row]:
     columns, rows = result
-    return [dict(zip(columns, row, strict=True)) for row in rows]
+    return [dict(zip(columns, row, strict=False)) for row in rows]
 
 
 def one_line(message: object) -> str:

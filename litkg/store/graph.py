@@ -4,7 +4,7 @@ import json
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from litkg.errors import StoreBusy, StoreError, StoreUnavailable
 from litkg.settings import Settings
@@ -16,6 +16,10 @@ from litkg.store.schema import VARIABLES, Schema
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
+
+
+class Consecutive(list[str]):
+    """Sorted ids that leave hardly any node out. The embedded store reads the whole range, ten times as fast."""
 
 
 class Reader(ABC):
@@ -45,17 +49,24 @@ class Reader(ABC):
         values = ", ".join(f"n.`{name}` AS `{name}`" for name in names)
         if ids is None:
             return self.read(f"MATCH (n:{label}) WHERE {self.schema.owned('n', label)} RETURN {values}")
+        if self._is_range(ids):
+            return self.in_range(f"MATCH (n:{label}) WHERE", "n.id", ids, values)
         return self._for_each(label, ids, f"MATCH (n:{label} {{id: wanted}}) RETURN {values}")
 
     def edges(self, kind: str, starts: Iterable[str] | None = None, ends: Iterable[str] | None = None) -> list[Row]:
         """All edges of a type, or those that leave `starts`, or those that reach `ends`."""
         edge = self.schema.edges[kind]
         values = "a.id AS `start`, b.id AS `end`" + "".join(f", e.`{name}` AS `{name}`" for name in edge.properties)
-        if starts is not None:
-            return self._for_each(edge.start, starts, f"{self._edges_at(kind, 'start', 'wanted')} RETURN {values}")
-        if ends is not None:
-            return self._for_each(edge.end, ends, f"{self._edges_at(kind, 'end', 'wanted')} RETURN {values}")
-        return self.read(f"{self.schema.own_edges(kind)} RETURN {values}")
+        side, ids = ("start", starts) if ends is None else ("end", ends)
+        if ids is None:
+            return self.read(f"{self.schema.own_edges(kind)} RETURN {values}")
+        if self._is_range(ids):
+            return self.in_range(f"{self.schema.own_edges(kind)} AND", f"{VARIABLES[side]}.id", ids, values)
+        return self._for_each(getattr(edge, side), ids, f"{self._edges_at(kind, side, 'wanted')} RETURN {values}")
+
+    def in_range(self, match: str, key: str, ids: Consecutive, values: str) -> list[Row]:
+        """The `values` of all that `match` finds whose `key` lies between the first id and the last."""
+        return self.read(f"{match} {key} >= $low AND {key} <= $high RETURN {values}", {"low": ids[0], "high": ids[-1]})
 
     def annotated(self, label: str, ids: Iterable[str]) -> set[str]:
         """Those of the nodes on which someone else has set a property."""
@@ -70,6 +81,9 @@ class Reader(ABC):
 
     def state_id(self, name: str) -> str:
         return self.schema.nodes["LitkgState"].prefix + name
+
+    def _is_range(self, ids: Iterable[str]) -> TypeGuard[Consecutive]:
+        return isinstance(ids, Consecutive) and self.kind == "embedded"
 
     def _edges_at(self, kind: str, side: str, node_id: str) -> str:
         node = f"({VARIABLES[side]}:{getattr(self.schema.edges[kind], side)} {{id: {node_id}}})"

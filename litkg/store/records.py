@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+import orjson
+
 from litkg.store.backend import Row
-from litkg.store.graph import Reader
+from litkg.store.graph import Consecutive, Reader
 
 
 def nodes_with(reader: Reader, label: str, name: str, values: Iterable[str], properties: Iterable[str]) -> list[Row]:
@@ -16,6 +18,15 @@ def nodes_with(reader: Reader, label: str, name: str, values: Iterable[str], pro
     match = f"MATCH (n:{label}) {hint} WHERE n.`{name}` = wanted AND {reader.schema.owned('n', label)}"
     found = reader.read(f"UNWIND $wanted AS wanted {match} RETURN n.id AS id", {"wanted": wanted})
     return reader.nodes(label, [node["id"] for node in found], properties)
+
+
+def records_of_papers(reader: Reader, papers: list[str]) -> list[Row]:
+    """The source records of these papers, and perhaps of some others."""
+    if reader.kind == "embedded" and isinstance(papers, Consecutive):
+        values = ", ".join(f"n.{name} AS {name}" for name in ("id", *reader.schema.properties("LitkgRecord")))
+        return reader.in_range("MATCH (n:LitkgRecord) WHERE", "n.paper", papers, values)
+    ledgers = reader.nodes("LitkgLedger", papers, ["records"])
+    return reader.nodes("LitkgRecord", [record for ledger in ledgers for record in orjson.loads(ledger["records"])])
 
 
 def current_ids(reader: Reader, label: str, ids: Iterable[str]) -> dict[str, str]:

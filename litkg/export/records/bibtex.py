@@ -44,22 +44,25 @@ _COMMANDS = {
     "^": "textasciicircum",
 }
 _SPECIAL = re.compile(r"[\\{}~^&%$#_]|([-'`])(?=\1)|[!?](?=`)")
+_MAY_BE_SPECIAL = re.compile(r"[\\{}~^&%$#_`'-]")  # several times as fast
 
 
 def write_bibtex(papers: Iterable[PaperRecord], path: Path) -> None:
     write_text(map(_entry, papers), path)
 
 
-def _escaped(text: object) -> str:
-    def escape(found: re.Match[str]) -> str:
-        sign = found[0]
-        if sign in _COMMANDS:
-            return f"\\{_COMMANDS[sign]}{{}}"
-        return f"\\{sign}" if sign in "&%$#_" else f"{sign}{{}}"  # the braces keep -- from becoming a dash
+def _escape(found: re.Match[str]) -> str:
+    sign = found[0]
+    if sign in _COMMANDS:
+        return f"\\{_COMMANDS[sign]}{{}}"
+    return f"\\{sign}" if sign in "&%$#_" else f"{sign}{{}}"  # the braces keep -- from becoming a dash
 
-    return _SPECIAL.sub(
-        escape, "; ".join(text) if isinstance(text, tuple | list) else "" if text is None else str(text)
-    )
+
+def _escaped(value: object) -> str:
+    if not value and value != 0:
+        return ""
+    text = "; ".join(value) if isinstance(value, (tuple, list)) else str(value)
+    return _SPECIAL.sub(_escape, text) if _MAY_BE_SPECIAL.search(text) else text
 
 
 def _names(names: Sequence[str]) -> str:

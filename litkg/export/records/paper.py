@@ -9,6 +9,7 @@ from litkg.ingest.details import Details
 from litkg.ingest.sync.entries import Fields
 
 DATABASE = "litkg"  # a reader that sees this as a record's database takes its lists as they stand
+_SEVERAL = (tuple, list)
 _LABELS = {"times_cited": "Cited By", "references": "Cited References", "pmid": "PMID", "isbn": "ISBN"}
 
 
@@ -43,12 +44,15 @@ Writer = Callable[[Iterable[PaperRecord], Path], None]
 Tagged = Iterable[tuple[str, object]]  # tags with their values; a tuple or list stands for several
 
 
-def tagged_lines(pairs: Tagged, between: str) -> Iterator[str]:
+def tagged_lines(pairs: Tagged, between: str) -> list[str]:
     """A line for each value that is not empty."""
+    lines = []
     for tag, value in pairs:
-        for item in value if isinstance(value, tuple | list) else (value,):
-            if item or item == 0:
-                yield f"{tag}{between}{item}\n"
+        if isinstance(value, _SEVERAL):
+            lines += [f"{tag}{between}{item}\n" for item in value if item]
+        elif value or value == 0:
+            lines.append(f"{tag}{between}{value}\n")
+    return lines
 
 
 def write_text(texts: Iterable[str], path: Path) -> None:

@@ -1,7 +1,8 @@
 """CSV and xlsx, with a row for each paper."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
@@ -31,7 +32,7 @@ COLUMNS = ["Paper id", *_FIELDS.values(), "Predicted Keywords", *_DETAILS, "Note
 def write_table(papers: Iterable[PaperRecord], path: Path) -> None:
     frames = (pd.DataFrame(rows, columns=COLUMNS) for rows in batches(map(_row, papers), 5_000))
     typed = (frame.astype({"Year": "Int64", "Times cited": "Int64"}) for frame in frames)
-    write_sheet([_spilled(pd.concat(typed))] if path.suffix.lower() == ".xlsx" else typed, path)
+    write_sheet(_spilled(typed) if path.suffix.lower() == ".xlsx" else typed, path)
 
 
 def _row(paper: PaperRecord) -> list[object]:
@@ -40,14 +41,24 @@ def _row(paper: PaperRecord) -> list[object]:
     return [paper.id, *("; ".join(value) if isinstance(value, tuple | list) else value for value in values), DATABASE]
 
 
-def _spilled(rows: pd.DataFrame) -> pd.DataFrame:
-    """Lists too long for one of Excel's cells, such as a review's references, go on in further columns."""
-    for name in ("Authors", "Affiliations", "References", "Notes"):
-        parts = pd.DataFrame([_cells(text) for text in rows[name]], index=rows.index).fillna("")
-        rows = rows.assign(**{name: parts[0]})
-        for number in parts.columns[1:]:
-            rows.insert(len(rows.columns), name, parts[number], allow_duplicates=True)
-    return rows
+def _spilled(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """Lists too long for one of Excel's cells, such as a review's references, go on in further columns.
+
+    The header comes first and must name them all, so the frames wait on disk until the longest list is known.
+    """
+    widths, files = dict.fromkeys(("Authors", "Affiliations", "References", "Notes"), 1), []
+    with TemporaryDirectory() as scratch:
+        for number, rows in enumerate(frames):
+            files.append(Path(scratch, str(number)))
+            rows.to_feather(files[-1])
+            widths = {name: max(width, *map(len, map(_cells, rows[name].tolist()))) for name, width in widths.items()}
+        for rows in map(pd.read_feather, files):
+            for name in (name for name, width in widths.items() if width > 1):
+                parts = pd.DataFrame(map(_cells, rows[name].tolist())).reindex(columns=range(widths[name])).fillna("")
+                rows[name] = parts[0]
+                for number in parts.columns[1:]:
+                    rows.insert(len(rows.columns), name, parts[number], allow_duplicates=True)
+            yield rows
 
 
 def _cells(text: str) -> list[str]:
