@@ -40,9 +40,8 @@ def open_query_index(store: Store) -> Store:
 def _build(store: Store, folder: Path) -> None:
     folder.mkdir()
     nodes = {
-        label: store.nodes(label, None, [name for name in node.properties if name not in _LEFT_OUT])
-        for label, node in store.schema.nodes.items()
-        if not label.startswith("Litkg")
+        label: store.nodes(label, None, [name for name in store.schema.properties(label) if name not in _LEFT_OUT])
+        for label in store.schema.public_labels
     }
     edges, states = {kind: store.edges(kind) for kind in store.schema.edges}, {n: store.state(n) for n in _STATES}
 

@@ -1,6 +1,7 @@
 """Reads the owner's papers with their neighbours, and checks that the settings describe the graph."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from litkg.ingest.cleaning.lists import MARKS, choose_mark, is_list, sure_items
 from litkg.settings import settings_file
 from litkg.store.backend import Execute
 
+_PAGE = 8_000  # nodes; it bounds the server's memory
 PAPER_PROPERTIES = ("key", "title", "abstract", "year", "venue", "doi")
 # A keyword that litkg made under the owner's label is the owner's once it has an edge of theirs.
 _OWNERS = "n.litkg_id IS NULL OR EXISTS { (n)-[e]-() WHERE e.litkg IS NULL }"
@@ -41,9 +43,9 @@ def read_owners_graph(read: Execute, graph: ExistingGraph) -> OwnersGraph:
     if graph.citation:
         lists["citation"] = _elements(f"(p){path_cypher(graph.citation.path)}(n)")
     texts = [_text("p", getattr(graph.paper, name)) for name in PAPER_PROPERTIES]
-    cypher = f"MATCH (p:{quoted(graph.paper.label)}) RETURN [elementId(p), {', '.join([*texts, *lists.values()])}]"
+    found = _in_pages(read, "p", graph.paper.label, "true", [*texts, *lists.values()])
     # `check_mapping` refuses missing and repeated keys. One may turn up after it, while the owner writes.
-    by_key = {row[1]: row for (row,) in read(cypher, {})[1] if row[1]}
+    by_key = {row[1]: row for row in found if row[1]}
     rows = [by_key[key] for key in sorted(by_key)]
     elements, *columns = ([row[place] for row in rows] for place in range(1 + len(texts) + len(lists)))
     neighbours, names = dict(zip(lists, columns[len(texts) :], strict=True)), {}
@@ -52,11 +54,23 @@ def read_owners_graph(read: Execute, graph: ExistingGraph) -> OwnersGraph:
             neighbours[key] = _items(neighbours[key])
             names[key] = {name: name for own in neighbours[key] for name in own}
         else:
-            nodes = f"MATCH (n:{quoted(str(part.label))}) WHERE {_OWNERS} RETURN elementId(n), {_text('n', part.name)}"
-            names[key] = {row[0]: row[1] for row in read(nodes, {})[1]}
+            names[key] = dict(_in_pages(read, "n", str(part.label), _OWNERS, [_text("n", part.name)]))
             # Neo4j gives edges in no fixed order, and a new order must not pass for a change.
             neighbours[key] = list(map(sorted, neighbours[key]))
     return OwnersGraph(elements, dict(zip(PAPER_PROPERTIES, columns, strict=False)), neighbours, names)
+
+
+def _in_pages(read: Execute, variable: str, label: str, condition: str, values: list[str]) -> list[Any]:
+    """Each node's element id and values. A page travels as one record, since the driver's cost is mostly per record."""
+    match = f"MATCH ({variable}:{quoted(label)})"
+    pages = read(f"{match} RETURN count(*)", {})[1][0][0] // _PAGE + 1
+    cypher = (
+        f"{match} WHERE id({variable}) % $pages = $page AND ({condition}) "
+        f"RETURN collect([elementId({variable}), {', '.join(values)}])"
+    )
+    with ThreadPoolExecutor(2) as pool:  # the server gathers one page while the driver unpacks another
+        found = pool.map(lambda page: read(cypher, {"pages": pages, "page": page})[1][0][0], range(pages))
+        return [row for rows in found for row in rows]
 
 
 def _elements(pattern: str) -> str:

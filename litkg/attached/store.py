@@ -1,7 +1,11 @@
 """A store whose facts are the owner's nodes and edges. To the rest of litkg it looks like any other."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+
+import orjson
 
 from litkg.settings import Settings
 from litkg.store.backend import Backend, Batch, Cursor, Row, Wanted
@@ -11,7 +15,14 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from litkg.attached.additions import Additions
+    from litkg.attached.reading import OwnersGraph
     from litkg.attached.view import View
+
+
+@dataclass
+class _Kept:
+    owners: "OwnersGraph | None" = None
+    view: "View | None" = None
 
 
 class AttachedStore(Store):
@@ -21,23 +32,44 @@ class AttachedStore(Store):
         super().__init__(backend, settings)
         assert settings.existing
         self.graph = settings.existing
-        self._kept: dict[str, View] = {}  # shared with the copies that the stages of a flow get
+        self._kept = _Kept()  # shared with the copies that the stages of a flow get
+
+    @property
+    def owners(self) -> "OwnersGraph":
+        from litkg.attached.reading import read_owners_graph
+
+        self._kept.owners = self._kept.owners or read_owners_graph(self.fetch, self.graph)
+        return self._kept.owners
 
     @property
     def view(self) -> "View":
-        from litkg.attached.reading import read_owners_graph
         from litkg.attached.view import View
         from litkg.ingest.rules.stored import stored_rules
         from litkg.ingest.sync.linking import Linker
         from litkg.ingest.sync.provenance import ledger_from_row
 
-        if not self._kept:
-            owners, ledgers = read_owners_graph(self.fetch, self.graph), map(ledger_from_row, self.nodes("LitkgLedger"))
-            self._kept["view"] = View.of(owners, self.graph, Linker(stored_rules(self)), ledgers)
-        return self._kept["view"]
+        if self._kept.view is None:
+            ledgers = map(ledger_from_row, self.nodes("LitkgLedger"))
+            self._kept.view = View.of(self.owners, self.graph, Linker(stored_rules(self)), ledgers)
+        return self._kept.view
 
     def look_again(self) -> None:
-        self._kept.clear()
+        self._kept.owners = self._kept.view = None
+
+    def forget_view(self) -> None:
+        """After a change of rules or decisions."""
+        self._kept.view = None
+
+    def note_seen(self) -> None:
+        """Nothing to do: `take_stock` notes what it has seen."""
+
+    def _digest(self) -> str:
+        ledgers = sorted((row["id"], row["decisions"]) for row in self.nodes("LitkgLedger"))
+        content = [self.owners, self.graph.model_dump(), self.state("rules"), ledgers]
+        return hashlib.blake2b(orjson.dumps(content, option=orjson.OPT_SORT_KEYS), digest_size=16).hexdigest()
+
+    def mark_seen(self) -> None:
+        super().note_seen()
 
     def additions(self, tx: Transaction | None = None) -> "Additions":
         from litkg.attached.additions import Additions
@@ -56,10 +88,11 @@ class AttachedStore(Store):
 
     def edges(self, kind: str, starts: Iterable[str] | None = None, ends: Iterable[str] | None = None) -> list[Row]:
         names = ["start", "end", *self.schema.edges[kind].properties]
-        rows, side, ids = self._edge_rows(kind, names[2:]), starts is None, ends if starts is None else starts
-        if ids is not None:
-            wanted = set(ids)
-            rows = [row for row in rows if row[side] in wanted]
+        rows = self._edge_rows(kind, names[2:])
+        for place, ids in enumerate((starts, ends)):
+            if ids is not None:
+                wanted = set(ids)
+                rows = [row for row in rows if row[place] in wanted]
         return [dict(zip(names, row, strict=True)) for row in rows]
 
     def arrow_tables(self, nodes: Wanted, edges: Wanted) -> dict[str, "pa.Table"]:
@@ -80,8 +113,7 @@ class AttachedStore(Store):
         return sorted(self.view.edges["CITES"])
 
     def counts(self) -> dict[str, int]:
-        labels = [label for label in self.schema.nodes if not label.startswith("Litkg")]
-        return {label: len(self.nodes(label, None, [])) for label in labels} | {
+        return {label: len(self.nodes(label, None, [])) for label in self.schema.public_labels} | {
             kind: len(self._edge_rows(kind, [])) for kind in self.schema.edges
         }
 

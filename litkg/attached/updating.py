@@ -1,11 +1,8 @@
 """What takes the place of ingest on an attached graph: noticing the owner's changes, and storing decisions."""
 
-import hashlib
 from collections.abc import Sequence
 from functools import partial
 from operator import methodcaller
-
-import orjson
 
 from litkg.attached.additions import ADDED_EDGES, SHOWN_FACTS, Pairs
 from litkg.attached.store import AttachedStore
@@ -22,16 +19,10 @@ _BATCH = 20_000  # edges in a transaction
 
 def take_stock(store: AttachedStore) -> bool:
     """Read the owner's graph, and make litkg's additions fit it. Return whether it has changed since the last time."""
-    store.look_again()
-    view = store.view
-    content = [
-        view.nodes,
-        {kind: sorted(pairs.items()) for kind, pairs in view.edges.items()},
-        sorted(view.ids.items()),
-    ]
-    digest = hashlib.blake2b(orjson.dumps(content, option=orjson.OPT_SORT_KEYS), digest_size=16).hexdigest()
-    if digest == store.state("seen"):
+    store.forget_view()
+    if not store.changed_by_others():
         return False
+    view = store.view
     for name in ADDED_EDGES:
         store.write(partial(_delete_strays, store=store, name=name))
     for name, (kind, source) in SHOWN_FACTS.items():
@@ -39,7 +30,7 @@ def take_stock(store: AttachedStore) -> bool:
         _show(store, name, {pair for pair, own in view.edges[kind].items() if shown and own == source})
     for label in OWN_LABELS:
         store.write(methodcaller("delete_unused", label, [row["id"] for row in store.additions().own_nodes(label)]))
-    store.write(methodcaller("set_state", "seen", digest))
+    store.mark_seen()
     return True
 
 

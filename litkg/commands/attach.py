@@ -114,10 +114,8 @@ def detach(library: "Library", save: Path | str | None = None) -> DetachSummary:
 
 
 def _delete(store: Store, match: str) -> int:
-    total = 0
-    while count := store.write(lambda tx: tx.read(f"{match} WITH x LIMIT {_BATCH} DELETE x RETURN count(*) AS n"))[0][
-        "n"
-    ]:
+    cypher, total = f"{match} WITH x LIMIT {_BATCH} DELETE x RETURN count(*) AS n", 0
+    while count := store.write(lambda tx: tx.read(cypher)[0]["n"]):
         total += count
     return total
 

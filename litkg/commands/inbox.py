@@ -13,6 +13,8 @@ from litkg.ingest.reading import file_digest, find_files, read_files
 from litkg.ingest.staging import printable
 from litkg.ingest.summaries import IngestSummary
 from litkg.ingest.sync.sources import list_sources
+from litkg.settings import Settings
+from litkg.store import Store
 from litkg.store.records import known_digests
 from litkg.summary import Summary
 
@@ -79,6 +81,16 @@ def ingest_inbox(library: "Library") -> InboxSummary:
     for problem in summary.problems():
         log.warning(problem)
     return summary
+
+
+def nothing_ingested(store: Store, settings: Settings) -> Summary:
+    """The summary of a night's ingest where nothing is new."""
+    ingested = IngestSummary(store=store.name, attached=bool(settings.existing))
+    if settings.existing:
+        return ingested
+    return InboxSummary(
+        store=store.name, inbox=settings.inbox, new_files=[], still_copying=[], unreadable={}, ingest=ingested
+    )
 
 
 def _files_in(inbox: Path) -> list[Path]:

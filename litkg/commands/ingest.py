@@ -103,7 +103,7 @@ def _look_at_attached(library: "Library", rules: dict[str, Any]) -> IngestSummar
     with library.store(write=True, create=True) as store:
         assert isinstance(store, AttachedStore)
         adopt_rules(store, rules)
-        changed, papers = take_stock(store), counted(len(store.view.nodes["Paper"]), "paper")
+        changed, papers = take_stock(store), counted(len(store.owners.elements), "paper")
         _finish_publishing(store, library.settings)
     return IngestSummary(
         store=store.name, attached=True, notes=[f"The graph has {papers}{'' if changed else ', and no change'}."]

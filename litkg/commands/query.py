@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
 
@@ -79,8 +78,12 @@ def query(
     if not write:
         check_read_only(text)
     try:
-        with suppress(*[NoGraph] * bool(library.settings.neo4j_uri)), library.store(write=write) as store:
-            return _result(library, store, store.query(text, given, write=write))
+        try:
+            with library.store(write=write) as store:
+                return _result(library, store, store.query(text, given, write=write))
+        except NoGraph:
+            if not library.settings.neo4j_uri:
+                raise
         # Someone else's database, in which there is no lease to take.
         store = library.database()
         answer = (

@@ -7,6 +7,7 @@ from litkg.flows.outcome import EnrichSummary
 from litkg.flows.tasks import flow_of_files
 from litkg.library import Library
 from litkg.runs.history import published_run
+from litkg.runs.quiet import note_settled
 from litkg.settings import Settings
 
 
@@ -27,6 +28,8 @@ def enrich(
         store = job.take_over()
         if not force:
             published_run(store, library.settings)  # the gate will need its folder: fail now, not after training
+        store.note_seen()
         if run := job.train():
             job.deliver(store, run, force)
+            note_settled(store, library.settings)
     return job.summary

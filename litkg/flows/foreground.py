@@ -12,12 +12,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from litkg import api
-from litkg.errors import InputError, one_line
+from litkg.errors import InputError, StoreError, one_line
 from litkg.example import PAPERS
-from litkg.flows.runtime.client import run_flow
+from litkg.flows.runtime.client import may_have_server, run_flow
 from litkg.ingest.reading import file_digest, find_files
 from litkg.ingest.staging import printable
-from litkg.runs.attempts import note_failed_start
+from litkg.library import Library
+from litkg.runs.attempts import Attempt, Journal, last_attempt, note_failed_start
+from litkg.runs.quiet import REASON, is_quiet
 from litkg.settings import Settings, settings_file
 from litkg.store import NoGraph, open_store
 from litkg.store.records import known_digests
@@ -66,10 +68,27 @@ def nightly(read_settings: Callable[[], Settings]) -> "EnrichSummary":
     started = datetime.now(UTC)
     try:
         settings = read_settings()
-        return run_flow(settings.home, prepare)
+        return _quiet_night(settings) or run_flow(settings.home, prepare)
     except BaseException as error:
         note_failed_start(_home_despite_bad_settings(), started, one_line(error))
         raise
+
+
+def _quiet_night(settings: Settings) -> "EnrichSummary | None":
+    """Starting a Prefect server of its own would be most of a night that has nothing to do, so that is found first."""
+    from litkg.commands.inbox import nothing_ingested
+    from litkg.flows.outcome import EnrichSummary
+
+    last = last_attempt(settings, None)
+    if may_have_server() or not last or last.outcome != "succeeded":
+        return None
+    journal = Journal(settings, Attempt(flow="nightly"))
+    with suppress(StoreError), Library(settings) as library, library.store(write=True) as store:
+        if is_quiet(store, settings):
+            journal.store = store
+            journal.note(outcome="succeeded", detail=REASON)
+            return EnrichSummary(store=store.name, ingest=nothing_ingested(store, settings), plan=REASON)
+    return None
 
 
 def _home_despite_bad_settings() -> Path:

@@ -48,7 +48,7 @@ def _in_copy(store: Store, steps: list[tuple[int, Sequence[Row]]], measure: Call
 
     schema = store.schema
     edges = {kind: list(edge.properties) for kind, edge in schema.edges.items() if kind != "PREDICTED_KEYWORD"}
-    nodes = {label: list(node.properties) for label, node in schema.nodes.items() if not label.startswith("Litkg")}
+    nodes = {label: list(schema.properties(label)) for label in schema.public_labels}
     rows = {kind: table.to_pylist() for kind, table in store.backend.read_tables(nodes, edges).items()}
     with TemporaryDirectory(prefix="litkg-") as folder, closing(EmbeddedBackend(Path(folder, "graph"))) as copy:
 

@@ -19,7 +19,7 @@ from litkg.files import replacing
 from litkg.settings import Settings
 from litkg.store import Store
 
-_NAME = "last-attempt"
+LAST_ATTEMPT = "last-attempt"
 _NIGHT = "last-night"
 
 
@@ -57,13 +57,13 @@ class Journal:
         _write(self._home, self.attempt)
         if self.store:
             with suppress(LitkgError):
-                self.store.write(lambda tx: tx.set_state(_NAME, self.attempt.model_dump(mode="json")))
+                self.store.write(lambda tx: tx.set_state(LAST_ATTEMPT, self.attempt.model_dump(mode="json")))
 
 
 def last_attempt(settings: Settings, store: Store | None) -> Attempt | None:
     """The later of the two records."""
-    records = [at_home] if (at_home := _read(settings.home, _NAME)) else []
-    if store and (stored := store.state(_NAME)):
+    records = [at_home] if (at_home := _read(settings.home, LAST_ATTEMPT)) else []
+    if store and (stored := store.state(LAST_ATTEMPT)):
         records.append(Attempt.model_validate(stored))
     last = max(records, key=lambda attempt: attempt.updated, default=None)
     if last and last.outcome == "running" and not _is_alive(last, store):
@@ -79,7 +79,7 @@ def last_night_started(home: Path) -> datetime | None:
 
 def note_failed_start(home: Path, started: datetime, cause: str) -> None:
     """Record a night that failed before its flow could, unless a flow has kept its own record since `started`."""
-    last = _read(home, _NAME)
+    last = _read(home, LAST_ATTEMPT)
     if not home.is_dir() or (last and last.started >= started):
         return
     failed = Attempt(flow="nightly", outcome="failed", detail=cause, started=started)
@@ -96,7 +96,7 @@ def _read(home: Path, name: str) -> Attempt | None:
 
 
 def _write(home: Path, attempt: Attempt) -> None:
-    for name in (_NAME, _NIGHT) if attempt.flow == "nightly" else (_NAME,):
+    for name in (LAST_ATTEMPT, _NIGHT) if attempt.flow == "nightly" else (LAST_ATTEMPT,):
         with suppress(LitkgError), replacing(home / f"{name}.json") as draft:
             draft.write_text(attempt.model_dump_json(), encoding="utf-8")
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 from typing import Literal
 
+import orjson
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,6 +15,7 @@ from litkg.store.schema import Edge
 
 _NODES = {"papers": "Paper", "keywords": "Keyword", "institutions": "Institution", "concepts": "Concept"}
 _EDGES = {name: name.upper() for name in COLUMNS if name not in _NODES}
+_BOOKKEEPING = ("tally", "aliases", "key")
 
 
 def read_facts(store: Store, learn_index_terms: bool | Literal["auto"] = False) -> Facts:
@@ -46,6 +48,19 @@ def fingerprint(facts: Facts) -> str:
     for table in [*COLUMNS, *["cites"] * bool(len(facts.cites))]:
         for name, column in getattr(facts, table).items():
             digest.update("\x1f".join([f"\x1e{table}.{name}", *column.astype("string").fillna("").tolist()]).encode())
+    return digest.hexdigest()
+
+
+def content_digest(store: Store) -> str:
+    """Of all that files, reviews and people have put into the graph, in any order. Publishing leaves it alone."""
+    schema, digest = store.schema, hashlib.blake2b(digest_size=16)
+    nodes = {label: [n for n in schema.properties(label) if n not in _BOOKKEEPING] for label in schema.public_labels}
+    edges = {kind: list(edge.properties) for kind, edge in schema.edges.items() if not edge.predicted}
+    tables = store.arrow_tables(nodes, edges)
+    tables["Keyword"] = _among(tables["Keyword"], "id", tables["HAS_KEYWORD"]["end"])
+    for _, table in sorted(tables.items()):
+        for column in table.sort_by([(name, "ascending") for name in table.column_names[:2]]).columns:
+            digest.update(orjson.dumps(column.to_pylist()))
     return digest.hexdigest()
 
 

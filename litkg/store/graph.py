@@ -222,6 +222,28 @@ class Store(Reader):
     def look_again(self) -> None:
         """Forget what was read of an attached graph, since its owner may have changed it."""
 
+    def note_seen(self) -> None:
+        """Remember the facts as they are, for `changed_by_others`."""
+        if digest := self._digest():
+            self.write(lambda tx: tx.set_state("seen", digest))
+
+    def changed_by_others(self) -> bool:
+        """Whether the facts differ from those last seen. litkg's own changes show in `revision`."""
+        return bool(self._digest() != self.state("seen"))
+
+    def _digest(self) -> str | None:
+        if self.kind == "embedded":  # only litkg opens it
+            return None
+        from litkg.store.facts import content_digest
+
+        return content_digest(self)
+
+    def prediction_totals(self) -> list[Row]:
+        """Figures that change when someone else deletes, adds or edits predicted edges on a server."""
+        strength = "toInteger(1000000 * toFloatOrNull(coalesce(e.probability, e.score)))"
+        kinds = [kind for kind, edge in self.schema.edges.items() if edge.predicted and self.kind == "neo4j"]
+        return [self.read(f"MATCH ()-[e:{kind}]->() RETURN count(e), sum({strength})")[0] for kind in kinds]
+
     def for_named_queries(self) -> "Store":
         """The store that has litkg's own labels and ids, which an attached graph lacks."""
         return self
@@ -235,7 +257,7 @@ class Store(Reader):
 
     def counts(self) -> dict[str, int]:
         """How many nodes and edges litkg has of each kind, without its bookkeeping."""
-        public = [label for label in self.schema.nodes if not label.startswith("Litkg")]
+        public = self.schema.public_labels
         matches = {label: f"MATCH (n:{label}) WHERE {self.schema.owned('n', label)}" for label in public}
         matches |= {
             kind: self.schema.own_edges(kind)

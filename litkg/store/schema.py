@@ -41,6 +41,11 @@ class Schema:
     nodes: Mapping[str, Node]
     edges: Mapping[str, Edge]
 
+    @property
+    def public_labels(self) -> list[str]:
+        """All but those of litkg's bookkeeping."""
+        return [label for label in self.nodes if not label.startswith("Litkg")]
+
     def properties(self, kind: str) -> dict[str, Type]:
         """The types of the properties of a label or an edge type, without `id`."""
         return (self.nodes[kind] if kind in self.nodes else self.edges[kind]).properties

@@ -9,8 +9,10 @@ from prefect.client.schemas.filters import ArtifactFilter
 
 from litkg import api
 from litkg.errors import GateError, InputError, RunError, StoreBusy, StoreUnavailable
+from litkg.flows import foreground
 from litkg.flows.nightly import nightly
 from litkg.flows.tasks import Stages
+from litkg.runs import quiet
 from litkg.runs.folder import open_run, run_ids, runs_folder
 from litkg.store import NoGraph, open_store
 from tests.flows.helpers import FIRST, decide_two, graph_of, quick, write_papers
@@ -66,6 +68,39 @@ def test_a_night_puts_back_the_published_links_that_other_commands_took_out(serv
         api.ingest([], settings=service.model_copy(update={"thesaurus": thesaurus}))
     assert predicted() != before
     assert nightly(service).run is None and predicted() == before
+
+
+def test_a_night_is_cut_short_only_while_nothing_changes(service, neo4j_server, tmp_path, monkeypatch):
+    def is_quiet(settings=service):
+        with open_store(settings) as store:
+            return quiet.is_quiet(store, settings)
+
+    assert not is_quiet() and nightly(service).plan != quiet.REASON == nightly(service).plan
+    with monkeypatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("PREFECT_")]:
+            patch.delenv(name)
+        patch.setenv("HOME", str(tmp_path))
+        assert foreground.nightly(lambda: service).plan == quiet.REASON
+    assert not (service.home / "prefect").exists()
+    assert api.status(settings=service).last_run.detail == quiet.REASON
+
+    assert not is_quiet(service.model_copy(update={"max_per_paper": 2}))
+    new = write_papers(service.inbox / "new.csv", FIRST, FIRST + 1)
+    assert not is_quiet()
+    new.unlink()
+    for change, undo in [
+        ("MATCH (n:Paper) WITH n ORDER BY n.id LIMIT 1 SET n.doi = 'x'", "MATCH (n:Paper {doi: 'x'}) SET n.doi = null"),
+        ("MATCH ()-[e:PREDICTED_KEYWORD]->() WITH e LIMIT 1 SET e.probability = 0.01", None),
+    ]:
+        assert is_quiet()
+        if not service.neo4j_uri:
+            api.query(change, write=True, settings=service)
+            assert not is_quiet()
+            break
+        neo4j_server.cypher(change)
+        assert not is_quiet()
+        if undo:
+            neo4j_server.cypher(undo)
 
 
 def test_a_model_that_was_rolled_back_does_not_return(embedded_service):

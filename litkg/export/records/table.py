@@ -56,8 +56,8 @@ def _spilled(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
             for name in (name for name, width in widths.items() if width > 1):
                 parts = pd.DataFrame(map(_cells, rows[name].tolist())).reindex(columns=range(widths[name])).fillna("")
                 rows[name] = parts[0]
-                for number in parts.columns[1:]:
-                    rows.insert(len(rows.columns), name, parts[number], allow_duplicates=True)
+                for part in parts.columns[1:]:
+                    rows.insert(len(rows.columns), name, parts[part], allow_duplicates=True)
             yield rows
 
 

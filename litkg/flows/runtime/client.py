@@ -28,6 +28,13 @@ def prefect_folder(home: Path) -> Path:
     return folder
 
 
+def may_have_server() -> bool:
+    """Without importing Prefect: whether the user has a variable or a file that could name a server."""
+    variables = ("PREFECT_API_URL", "PREFECT_HOME", "PREFECT_PROFILES_PATH")
+    files = (Path.home() / ".prefect" / "profiles.toml", Path("prefect.toml"))
+    return any(map(os.environ.get, variables)) or any(map(Path.exists, files))
+
+
 def server_is_configured() -> bool:
     from prefect.settings import get_current_settings
 

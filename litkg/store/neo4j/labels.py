@@ -6,7 +6,7 @@ from litkg.errors import StoreError
 from litkg.store.backend import Execute
 from litkg.store.schema import STANDARD
 
-_PUBLIC = [label for label in STANDARD.nodes if not label.startswith("Litkg")]
+_PUBLIC = STANDARD.public_labels
 # As litkg's own statements name them. Users' text reaches those only as parameters.
 PUBLIC_LABEL = re.compile(rf"(?<=[:'])(?=(?:{'|'.join(_PUBLIC)})\b)")
 
