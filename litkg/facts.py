@@ -42,6 +42,7 @@ class Facts:
     instance_of: pd.DataFrame
     subclass_of: pd.DataFrame
     part_of: pd.DataFrame
+    authors: pd.DataFrame  # id and name. Not in `COLUMNS`, so that the fingerprints of earlier runs still hold
     cites: pd.DataFrame  # paper and work, which is any id. A cited paper is listed as citing itself
     thesaurus: dict[str, str]  # keyword key -> the key that it merges into, or "" for a stop keyword
 

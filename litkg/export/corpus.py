@@ -35,12 +35,13 @@ def _with_parents(nodes: pd.DataFrame, edges: pd.DataFrame) -> pd.DataFrame:
     return nodes.assign(parent=pd.Index(nodes["id"]).get_indexer(pd.Index(parents, dtype=object)))
 
 
-def _authors(wrote: pd.DataFrame) -> pd.DataFrame:
+def _authors(wrote: pd.DataFrame, nodes: pd.DataFrame) -> pd.DataFrame:
     """In an order that their papers decide. Their ids depend on the order of ingest, and the model must not."""
     numbers, ids = pd.factorize(wrote["author"])
     marks = np.zeros(len(ids), np.uint64)
     np.add.at(marks, numbers, id_hashes(wrote["paper"]))
-    return pd.DataFrame({"id": ids[np.argsort(marks, kind="stable")]}, dtype="str")
+    authors = pd.DataFrame({"id": ids, "mark": marks}).merge(nodes, how="left").fillna({"name": ""})
+    return authors.sort_values(["mark", "name"], ignore_index=True)[["id", "name"]].astype("str")
 
 
 def paper_digests(facts: Facts) -> Hashes:
@@ -59,7 +60,7 @@ def corpus_of(facts: Facts, terms: Terms | None = None) -> Corpus:
     papers, by_indexer = facts.papers, facts.has_keyword["source"] == "indexer"
     own, indexed = facts.has_keyword[~by_indexer], facts.has_keyword[by_indexer]
     keywords, index_terms = (_keywords(facts.keywords, edges) for edges in (own, indexed))
-    authors, rejected = _authors(facts.wrote), facts.rejected_keyword
+    authors, rejected = _authors(facts.wrote, facts.authors), facts.rejected_keyword
     works = pd.DataFrame({"id": facts.cites["work"].drop_duplicates().sort_values(ignore_index=True)})
     return replace(
         corpus_of_texts(papers, keywords, _links(own, "keyword", papers, keywords), terms),

@@ -39,6 +39,7 @@ def only_papers(facts: Facts, ids: "pd.Series[str]") -> Facts:
     return Facts(
         papers=having(facts.papers, "id", ids),
         keywords=having(facts.keywords, "id", edges["has_keyword"]["keyword"]),
+        authors=having(facts.authors, "id", edges["wrote"]["author"]),
         institutions=having(facts.institutions, "id", institutions),
         part_of=having(facts.part_of, "child", institutions),
         concepts=having(facts.concepts, "id", concepts),

@@ -21,7 +21,7 @@ _BOOKKEEPING = ("tally", "aliases", "key")
 def read_facts(store: Store, learn_index_terms: bool | Literal["auto"] = False) -> Facts:
     """`learn_index_terms` makes the indexers' terms count as the authors'; "auto" where there is little else."""
     tables = store.arrow_tables(
-        {label: COLUMNS[name][1:] for name, label in _NODES.items()},
+        {label: COLUMNS[name][1:] for name, label in _NODES.items()} | {"Author": ["name"]},
         {kind: COLUMNS[name][2:] for name, kind in _EDGES.items()},
     )
     has_keyword = tables["HAS_KEYWORD"]
@@ -39,6 +39,7 @@ def read_facts(store: Store, learn_index_terms: bool | Literal["auto"] = False) 
     if learn_index_terms:
         frames["has_keyword"] = edges.assign(source=edges["source"].mask(indexed, "author"))
     cites = pd.DataFrame(store.citations(), columns=["paper", "work"], dtype="str")
+    frames["authors"] = _frame(tables["Author"], ["id", "name"], keys=1)
     return Facts(**frames, cites=cites, thesaurus=store.state("thesaurus") or {})
 
 

@@ -29,6 +29,7 @@ def id_of(keyword):
 
 def facts_with(**tables):
     empty = {name: pd.DataFrame(columns=columns, dtype="str") for name, columns in COLUMNS.items()}
+    empty["authors"] = pd.DataFrame(columns=["id", "name"], dtype="str")
     return Facts(**(empty | tables), cites=pd.DataFrame(columns=["paper", "work"], dtype="str"), thesaurus={})
 
 
