@@ -77,7 +77,7 @@ def with_values(matrix: csr_array, values: Floats | Flags) -> csr_array:
     return changed
 
 
-def row_sums(matrix: csr_array, values: Floats) -> Floats:
+def row_sums(matrix: csr_array, values: Floats | Flags) -> Floats:
     """For each row, the sum of a value for each of its entries."""
     sums, filled = np.zeros(matrix.shape[0], np.float32), np.flatnonzero(row_lengths(matrix))
     sums[filled] = np.add.reduceat(values.astype(np.float32, copy=False), matrix.indptr[filled])

@@ -19,10 +19,10 @@ class Format:
             raise self.refusal(f"{what} has format {found}, and this litkg reads up to {self.version}: upgrade litkg")
 
 
-GRAPH = Format(2, StoreError)
+GRAPH = Format(3, StoreError)
 SNAPSHOT = Format(2, InputError)
-RUN = Format(2, RunError)
-MODEL = Format(2, RunError)
+RUN = Format(3, RunError)
+MODEL = Format(3, RunError)
 CONTEXT = Format(1, RunError)
 BACKUP = Format(1, InputError)
 SEARCH = Format(1, RunError)  # the search index, which is built anew if it has any other

@@ -2,13 +2,12 @@
 
     python -m benchmarks.papers.cos_distmult DATA_FOLDER [--corpus PAPERS.csv]
 
-Each decoder gets the same grid of short runs. Its best setting on validation triples is then trained for longer with
+Both get short runs at the same rates. Its best setting on validation triples is then trained for longer with
 each seed, and only those runs see the test triples.
 """
 
 import argparse
 import time
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -16,10 +15,11 @@ import pandas as pd
 import torch
 
 from benchmarks.papers.common import Benchmark, logged, print_table, rank_figures
-from benchmarks.triples.ranking import tail_ranks, with_inverses
-from benchmarks.triples.training import TripleModel, TripleOptions, train
-from litkg.model.nn.decoders import DECODERS
+from litkg.model.nn.decoders import decoder_named
 from litkg.model.nn.jmoi.answers import Answers
+from litkg.model.options import BUILT_IN_DECODERS
+from litkg.model.triples.ranking import tail_ranks, with_inverses
+from litkg.model.triples.training import TripleModel, TripleOptions, train
 
 SETTINGS = {
     "WN18": TripleOptions(width=128, epochs=10, cubic_penalty=0.002, edge_dropout=0.65),
@@ -27,8 +27,12 @@ SETTINGS = {
 }
 TRIAL_EPOCHS = {"WN18": 4, "FB15k-237": 2}
 LEARNING_RATES = {"WN18": (0.2, 0.3), "FB15k-237": (0.1, 0.2)}
-VECTORS = ("signed", "non-negative", "shifted")
+SHIFTS = {"distmult": (0,), "cos-distmult": (0, 12)}
 VALIDATION_TRIPLES = 2000
+
+
+def replace(options: TripleOptions, **changes) -> TripleOptions:
+    return options.model_copy(update=changes)
 
 
 def measure(data: Benchmark, options: TripleOptions, triples: torch.Tensor) -> dict[str, float]:
@@ -47,9 +51,9 @@ def measure(data: Benchmark, options: TripleOptions, triples: torch.Tensor) -> d
 def spreads(model: TripleModel, queries: torch.Tensor) -> dict[str, float]:
     """Standard deviations over a query's candidates. The last is the ratio of the two sides of the paper's (3)."""
     heads, relations, _ = queries.T
-    vectors = model.shifted(model.encode())
-    asked = vectors[heads], model.weights(relations), vectors
-    scores = {name: each.all_pairs(*asked) for name, each in DECODERS.items()}
+    vectors = model.encode()
+    asked = vectors[heads], model.relations[relations], vectors
+    scores = {name: decoder_named(name, model.options.shift).all_pairs(*asked) for name in BUILT_IN_DECODERS}
     spread = {name: float(each.std(1).mean()) for name, each in scores.items()}
     return {
         "score spread": spread[model.options.decoder],
@@ -62,10 +66,10 @@ def reproduce(folder: Path, name: str, seeds: int) -> None:
     data = Benchmark.read(folder / name)
     order = torch.randperm(len(data.valid), generator=torch.Generator().manual_seed(0))
     trials, finals = [], []
-    for decoder in DECODERS:
+    for decoder in BUILT_IN_DECODERS:
         scored = {}
-        for vectors, rate in product(VECTORS, LEARNING_RATES[name]):
-            options = replace(SETTINGS[name], decoder=decoder, vectors=vectors, learning_rate=rate)
+        for shift, rate in product(SHIFTS[decoder], LEARNING_RATES[name]):
+            options = replace(SETTINGS[name], decoder=decoder, shift=shift, learning_rate=rate)
             figures = measure(data, replace(options, epochs=TRIAL_EPOCHS[name]), data.valid[order[:VALIDATION_TRIPLES]])
             trials.append(logged(_setting(options) | figures))
             scored[options] = figures["MRR"]
@@ -87,7 +91,7 @@ def on_papers(table: Path, seeds: int) -> None:
     from litkg.model.options import ModelOptions
 
     corpus, rows = ingested(table), []
-    for decoder, seed in product(DECODERS, range(seeds)):
+    for decoder, seed in product(BUILT_IN_DECODERS, range(seeds)):
         trainer = fitted_trainer(corpus, ModelOptions(decoder=decoder, seed=seed))
         quality = measuring.measure(trainer, trainer.fit_ranker(with_ranker=False)).figures.quality
         rows += [logged({"decoder": decoder} | row.model_dump()) for row in quality if row.system == "graph model"]
@@ -95,7 +99,7 @@ def on_papers(table: Path, seeds: int) -> None:
 
 
 def _setting(options: TripleOptions) -> dict[str, object]:
-    return {"decoder": options.decoder, "vectors": options.vectors, "learning rate": options.learning_rate}
+    return {"decoder": options.decoder, "shift": options.shift, "learning rate": options.learning_rate}
 
 
 def main() -> None:

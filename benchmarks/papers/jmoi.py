@@ -19,24 +19,9 @@ from benchmarks.papers.common import logged, print_table, rank_figures
 from benchmarks.papers.jmoi_evaluation import classification_figures, corrupted, link_ranks, thresholds, triple_costs
 from benchmarks.papers.two_views import FILES, OneSpace, Split, read_views
 from litkg.model.nn.jmoi.graph import Kind, TwoViews
-from litkg.model.nn.jmoi.network import ConceptSpace, Jmoi, TwoViewModel, node_table
-from litkg.model.nn.jmoi.training import Term, TrainingPlan, train
-
-INSTANCE_WIDTH, CONCEPT_WIDTH = 300, 50
-FEWEST_STEPS, INSTANCE_EPOCHS = 250, 4
-# The margins are the paper's. The weights and the rates were chosen on the validation rows of other seeds.
-PLAN = TrainingPlan(
-    {
-        Kind.INSTANCE_RELATION: Term(margin=5.0, batch=1024, other_heads=128, other_tails=128),
-        Kind.CONCEPT_RELATION: Term(margin=5.0, batch=512, other_heads=256, other_tails=256),
-        Kind.INSTANCE_OF: Term(margin=2.0, batch=512, other_heads=32, other_tails=128, weight=0.1),
-        Kind.SUBCLASS_OF: Term(margin=1.0, batch=128, other_heads=32, other_tails=32, weight=0.02),
-    },
-    steps=FEWEST_STEPS,
-    learning_rate=0.3,
-    instance_learning_rate=0.2,
-    attention_learning_rate=0.02,
-)
+from litkg.model.nn.jmoi.network import TwoViewModel
+from litkg.model.nn.jmoi.training import TrainingPlan, train
+from litkg.model.triples.two_views import INSTANCE_WIDTH, PLAN, new_jmoi, sized_for
 
 
 @dataclass(frozen=True)
@@ -49,9 +34,7 @@ class System:
     def build(self, graph: TwoViews) -> TwoViewModel:
         if self.baseline:
             return OneSpace(graph, INSTANCE_WIDTH, multiply=self.baseline == "DistMult")
-        space = ConceptSpace(graph.concepts, INSTANCE_WIDTH, CONCEPT_WIDTH, 3.0, self.attention, self.learn_radii)
-        relations = graph.relations(Kind.INSTANCE_RELATION), graph.relations(Kind.CONCEPT_RELATION)
-        return Jmoi(node_table(graph.instances, INSTANCE_WIDTH, sparse=True), space, relations)
+        return new_jmoi(graph, self.attention, self.learn_radii)
 
 
 _PLAIN = replace(PLAN, entailed_share=0.0)
@@ -75,9 +58,8 @@ def measure(system: System, known: TwoViews, seed: int, most_ranked: int) -> Ite
     torch.manual_seed(seed)
     split = Split.of(known)
     labelled = {kind: [with_false(known, kind, part[kind]) for part in (split.valid, split.test)] for kind in Kind}
-    batches = len(split.train.triples[Kind.INSTANCE_RELATION]) // PLAN.terms[Kind.INSTANCE_RELATION].batch
     model = system.build(known)
-    train(model, split.train, replace(system.plan, steps=max(FEWEST_STEPS, INSTANCE_EPOCHS * batches)))
+    train(model, split.train, sized_for(system.plan, split.train))
     lineage = split.train.lineage if system.plan.entailed_share else None
     for kind, ((valid, valid_true), (test, true)) in labelled.items():
         limits = thresholds(triple_costs(model, kind, valid, lineage), valid_true, valid[:, 1], known.relations(kind))

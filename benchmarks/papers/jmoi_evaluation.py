@@ -4,10 +4,10 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from benchmarks.triples.ranking import tail_ranks
 from litkg.model.nn.jmoi.equations import inherited
 from litkg.model.nn.jmoi.graph import Kind, TwoViews
 from litkg.model.nn.jmoi.network import TwoViewModel
+from litkg.model.triples.ranking import tail_ranks
 
 _TRIPLES_PER_BLOCK = 256
 _MOST_DRAWS = 200

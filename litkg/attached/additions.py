@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from litkg.attached.view import Handle, View
 from litkg.existing import ExistingGraph, quoted
 from litkg.store.backend import Execute, Row
-from litkg.store.schema import OWN_LABELS, STANDARD, Edge
+from litkg.store.schema import OWN_LABELS, STANDARD, VARIABLES, Edge
 
 Pairs = set[tuple[str, str]]
 
@@ -14,12 +14,17 @@ Pairs = set[tuple[str, str]]
 SHOWN_FACTS = {
     "ACCEPTED_KEYWORD": ("HAS_KEYWORD", "accepted"),
     "ACCEPTED_CLASS": ("INSTANCE_OF", "accepted"),
+    "ACCEPTED_PUBLISHED": ("PUBLISHED", "accepted"),
+    "REJECTED_PUBLISHED": ("REJECTED_PUBLISHED", None),
     "REJECTED_KEYWORD": ("REJECTED_KEYWORD", None),
     "REJECTED_CLASS": ("REJECTED_CLASS", None),
     "LITKG_HAS_KEYWORD": ("HAS_KEYWORD", "author"),  # only where keywords are a property
 }
 # The edges that runs and reviews write: litkg's name for each, and its type in the owner's graph.
-WRITTEN = {kind: kind for kind, edge in STANDARD.edges.items() if edge.predicted} | {"BROADER": "ACCEPTED_BROADER"}
+WRITTEN = {kind: kind for kind, edge in STANDARD.edges.items() if edge.predicted} | {
+    "BROADER": "ACCEPTED_BROADER",
+    "ACCEPTED_PARTNER": "ACCEPTED_PARTNER",
+}
 ADDED_EDGES = {name: STANDARD.edges[kind] for kind, name in WRITTEN.items()} | {
     name: Edge(STANDARD.edges[kind].start, STANDARD.edges[kind].end) for name, (kind, _) in SHOWN_FACTS.items()
 }
@@ -64,14 +69,22 @@ class Additions(NamedTuple):
             },
         )
 
-    def delete_edges(self, name: str, starts: set[str], pairs: Pairs | None = None) -> None:
-        """Delete the edges that leave these nodes: all of them, or those among `pairs`."""
-        edge = ADDED_EDGES[name]
-        own = [node for node in starts if node not in self.view.handles]
-        elements = [e for (label, e), node in self.view.ids.items() if label == edge.start and node in starts]
-        matches = ["UNWIND $elements AS element MATCH (a) WHERE elementId(a) = element"]
-        if edge.start in OWN_LABELS:
-            matches.append(f"UNWIND $own AS id MATCH (a:{OWN_LABELS[edge.start]} {{litkg_id: id}})")
+    def delete_edges(self, name: str, nodes: set[str]) -> None:
+        """Delete the edges of these nodes, which are papers or else the edges' starts."""
+        self._delete_at(name, nodes, None)
+
+    def delete_pairs(self, name: str, pairs: Pairs) -> None:
+        near = list(VARIABLES).index(ADDED_EDGES[name].narrow_side)
+        self._delete_at(name, {pair[near] for pair in pairs}, pairs)
+
+    def _delete_at(self, name: str, nodes: set[str], pairs: Pairs | None) -> None:
+        side = ADDED_EDGES[name].narrow_side
+        near, variable = getattr(ADDED_EDGES[name], side), VARIABLES[side]
+        own = [node for node in nodes if node not in self.view.handles]
+        elements = [e for (label, e), node in self.view.ids.items() if label == near and node in nodes]
+        matches = [f"UNWIND $elements AS element MATCH ({variable}) WHERE elementId({variable}) = element"]
+        if near in OWN_LABELS:
+            matches.append(f"UNWIND $own AS id MATCH ({variable}:{OWN_LABELS[near]} {{litkg_id: id}})")
         for match in matches:
             self._delete(name, match, {"elements": elements, "own": own}, pairs)
 

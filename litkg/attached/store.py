@@ -158,12 +158,12 @@ class _AttachedTransaction(Transaction):
         from litkg.attached.additions import WRITTEN
 
         if pairs := {(row["start"], row["end"]) for row in rows}:
-            self._store.additions(self).delete_edges(WRITTEN[kind], {start for start, _ in pairs}, pairs)
+            self._store.additions(self).delete_pairs(WRITTEN[kind], pairs)
 
     def delete_edges_at(self, kind: str, side: str, ids: Iterable[str]) -> None:
         from litkg.attached.additions import WRITTEN
 
-        assert side == "start"
+        assert side == self.schema.edges[kind].narrow_side
         if starts := set(ids):
             self._store.additions(self).delete_edges(WRITTEN[kind], starts)
 

@@ -8,6 +8,7 @@ from litkg.attached.additions import ADDED_EDGES, SHOWN_FACTS, Pairs
 from litkg.attached.store import AttachedStore
 from litkg.ingest.rules.stored import stored_rules
 from litkg.ingest.sync.batching import batches
+from litkg.ingest.sync.changes import edge_row
 from litkg.ingest.sync.decisions import as_stored
 from litkg.ingest.sync.linking import Linker
 from litkg.ingest.sync.provenance import Decision, Ledger, ledger_from_row
@@ -42,7 +43,7 @@ def _show(store: AttachedStore, name: str, wanted: Pairs) -> None:
     """Make litkg's edges of one type those that are wanted."""
 
     def delete(tx: Transaction, pairs: Sequence[tuple[str, str]]) -> None:
-        store.additions(tx).delete_edges(name, {start for start, _ in pairs}, set(pairs))
+        store.additions(tx).delete_pairs(name, set(pairs))
 
     def create(tx: Transaction, pairs: Sequence[tuple[str, str]]) -> None:
         store.additions(tx).create_edges(name, [{"start": start, "end": end} for start, end in pairs])
@@ -63,7 +64,7 @@ def record_decisions(store: AttachedStore, decisions: Sequence[Decision]) -> Non
         linker.decide(ledgers[decision.paper], decision)
         if decision.accepted is not None and (link := linker.of_decision(decision)):
             for kind in (kind for kind, edge in store.schema.edges.items() if link.edge in edge.settled_by):
-                settled[kind].append({"start": decision.paper, "end": link.target})
+                settled[kind].append(edge_row(store.schema, kind, decision.paper, link.target))
 
     def write(tx: Transaction) -> None:
         tx.update_nodes("LitkgLedger", [ledger.row() for ledger in ledgers.values()])

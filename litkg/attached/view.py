@@ -20,6 +20,7 @@ _OTHER_ENDS = {
     "HAS_KEYWORD": ("Keyword", ""),
     "REJECTED_KEYWORD": ("Keyword", ""),
     "PUBLISHED": ("Institution", "PART_OF"),
+    "REJECTED_PUBLISHED": ("Institution", "PART_OF"),
     "INSTANCE_OF": ("Concept", "SUBCLASS_OF"),
     "REJECTED_CLASS": ("Concept", "SUBCLASS_OF"),
 }
@@ -94,7 +95,7 @@ class View:
         return label
 
     def _add_edge(self, paper: str, link: Link) -> None:
-        pair = (link.target, paper) if link.edge == "PUBLISHED" else (paper, link.target)
+        pair = (link.target, paper) if link.edge.endswith("PUBLISHED") else (paper, link.target)
         self.edges[link.edge].setdefault(pair, link.source)
 
     def _add_authors(self, papers: list[str], neighbours: list[list[str]], names: dict[str, str]) -> None:

@@ -21,7 +21,9 @@ def predict(
         int | None, typer.Option(min=1, help="The most for one paper. By default what is published.")
     ] = None,
     min_probability: Annotated[float | None, typer.Option(min=0, max=1, help="By default what is published.")] = None,
-    kind: Annotated[str, typer.Option(help="keywords, classes, topics, synonyms, broader or aliases.")] = "keywords",
+    kind: Annotated[
+        str, typer.Option(help="keywords, classes, topics, synonyms, broader, aliases, affiliations or partners.")
+    ] = "keywords",
     classes: Annotated[bool, typer.Option("--classes", help="Short for --kind classes.")] = False,
     run: Run = None,
     language: Language = None,

@@ -14,7 +14,7 @@ from litkg.attached.proposal import propose
 from litkg.attached.reading import OwnersGraph, check_mapping, read_owners_graph
 from litkg.errors import InputError
 from litkg.ingest.sync.decisions import pair_decisions, paper_decisions
-from litkg.model.kinds import CLASSES, KEYWORDS, KINDS
+from litkg.model.kinds import AFFILIATIONS, CLASSES, KEYWORDS, KINDS
 from litkg.sheets import write_sheet
 from litkg.store import Store
 from litkg.store.home import forget
@@ -123,7 +123,7 @@ def _delete(store: Store, match: str) -> int:
 def _decision_sheets(store: Store) -> Iterator[tuple[str, pd.DataFrame]]:
     words = {True: "accept", False: "reject"}
     on_papers = paper_decisions(store, [row["id"] for row in store.nodes("LitkgLedger", None, [])])
-    for kind, end in ((KEYWORDS, KEYWORDS.end.name), (CLASSES, CLASSES.end.id)):
+    for kind, end in ((KEYWORDS, KEYWORDS.end.name), (CLASSES, CLASSES.end.id), (AFFILIATIONS, AFFILIATIONS.end.name)):
         rows = [(d.paper, d.name, words[bool(d.accepted)]) for d in on_papers if d.label == kind.end.label]
         yield kind.name, pd.DataFrame(rows, columns=[kind.start.id, end, "decision"])
     for pairs in KINDS:

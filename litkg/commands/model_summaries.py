@@ -71,6 +71,10 @@ class EvaluateSummary(Summary):
         ]
         for case, meaning in _CASES.items():
             lines += ["", f"{case.capitalize()} papers ({meaning})", *self._quality(case), "", *self._thresholds(case)]
+        for title, own in (("Papers' institutions", self.figures.affiliations), ("Partners", self.figures.partners)):
+            cells = [[row.system, row.nodes, row.hits1, row.ndcg10, row.claimed, row.observed] for row in own]
+            header = ["system", "tested", "Hits@1", "nDCG@10", "claimed", "right"]
+            lines += ["", title, *text_table(header, _short(cells))] if own else []
         rows = [[row.system, row.papers, row.hits1, row.mrr, row.calibration_error] for row in self.figures.classes]
         if not rows:
             return [*lines, "", f"JMOI was skipped: {self.figures.classes_skipped}"]
@@ -89,6 +93,7 @@ class EvaluateSummary(Summary):
                 r.edges,
                 r.mrr,
                 f"{r.mrr_low:.3f} to {r.mrr_high:.3f}",
+                "" if r.lead is None else f"{r.lead:+.3f} ± {r.lead_margin:.3f}",
                 r.hits1,
                 r.hits3,
                 r.hits10,
@@ -98,7 +103,8 @@ class EvaluateSummary(Summary):
             if r.case == case
         ]
         return text_table(
-            ["system", "edges", "MRR", "95% interval", "Hits@1", "Hits@3", "Hits@10", "open Hits@10"], _short(rows)
+            ["system", "edges", "MRR", "95% interval", "litkg's lead", "Hits@1", "Hits@3", "Hits@10", "open Hits@10"],
+            _short(rows),
         )
 
     def _thresholds(self, case: str) -> list[str]:

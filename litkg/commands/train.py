@@ -11,7 +11,7 @@ from litkg.export.corpus import corpus_of
 from litkg.export.selection import select
 from litkg.export.subset import Subset
 from litkg.ingest.rules.dictionary import read_dictionary
-from litkg.model.kinds import KINDS
+from litkg.model.kinds import AFFILIATIONS, KINDS, PARTNERS
 from litkg.runs.decided import link_settings, pair_verdicts
 from litkg.runs.folder import draft_run
 from litkg.runs.history import chosen_run
@@ -74,7 +74,7 @@ def rescore(library: "Library", run: str | None = None) -> TrainSummary:
             scored = joined(scored, score_papers(replace(inputs, corpus=others), draft.id))
         completed(scored, inputs, draft.id, earlier=source).write(draft.path)
         shutil.copytree(source.path / "model", draft.path / "model")
-        for name in ("figures.json", *(kind.heldout_file for kind in KINDS if kind.baselines)):
+        for name in ("figures.json", *(kind.heldout_file for kind in KINDS if source.has(kind.heldout_file))):
             shutil.copy(source.path / name, draft.path)
         made = draft.seal(
             fingerprint=fingerprint(whole),
@@ -103,4 +103,6 @@ def evaluate(library: "Library", snapshot: Path | None = None) -> EvaluateSummar
     dictionary = read_dictionary(settings.dictionary)
     corpus, origin = snapshot_for_training(library, snapshot)
     figures = train_keyword_model(corpus, settings.model, dictionary, thorough=True, final=False).figures
+    inputs = link_inputs(corpus, settings.home, settings, "en")
+    figures.affiliations, figures.partners = AFFILIATIONS.ablation(inputs), PARTNERS.ablation(inputs)
     return EvaluateSummary(store=store_name(settings), subset=origin.subset, papers=len(corpus), figures=figures)

@@ -1,1 +1,1 @@
-"""Facts to a DGL snapshot with id tables and segmented text. The only package that imports dgl."""
+"""Facts to a DGL snapshot with id tables and segmented text."""

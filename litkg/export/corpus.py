@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from litkg.arrays import Hashes, empty, sparse
 from litkg.facts import Facts, among
+from litkg.ingest.cleaning.authors import surname_and_given
 from litkg.model.data.corpus import Corpus, id_hashes
 from litkg.text.segmentation import segment
 from litkg.text.spelling import keyword_key
@@ -41,7 +42,9 @@ def _authors(wrote: pd.DataFrame, nodes: pd.DataFrame) -> pd.DataFrame:
     marks = np.zeros(len(ids), np.uint64)
     np.add.at(marks, numbers, id_hashes(wrote["paper"]))
     authors = pd.DataFrame({"id": ids, "mark": marks}).merge(nodes, how="left").fillna({"name": ""})
-    return authors.sort_values(["mark", "name"], ignore_index=True)[["id", "name"]].astype("str")
+    authors = authors.sort_values(["mark", "name"], ignore_index=True)
+    names = pd.DataFrame(map(surname_and_given, authors["name"].tolist()), columns=["surname", "given"])
+    return names.assign(id=authors["id"])[["id", "surname", "given"]].astype("str")
 
 
 def paper_digests(facts: Facts) -> Hashes:

@@ -26,20 +26,28 @@ def graph_tables(store: Store, facts: Facts) -> tuple[Tables, Tables]:
     """The nodes and edges of these facts, and the predicted links of their papers and between their nodes."""
     predicted = {kind.edge: [kind.strength, "why"] for kind in KINDS}
     accepted = {kind.accepted_edge: () for kind in KINDS if kind.accepted_edge}
-    stored = store.tables({"Author": ["name"], "Keyword": ["name"], "Concept": ["code", "name"]}, predicted | accepted)
+    stored = store.tables(
+        {
+            "Institution": ["name", "region", "kind"],
+            "Author": ["name"],
+            "Keyword": ["name"],
+            "Concept": ["code", "name"],
+        },
+        predicted | accepted,
+    )
     fact_edges = ("has_keyword", "published", "wrote", "instance_of", "subclass_of", "part_of")
     edges = {name.upper(): getattr(facts, name).iloc[:, :2].set_axis(["start", "end"], axis=1) for name in fact_edges}
     for kind in KINDS:
         rows = stored[kind.edge].rename(columns={kind.strength: "weight"})
         if kind.start is PAPER:
-            edges[kind.edge] = rows[among(rows["start"], facts.papers["id"])].sort_values(["start", "end"])
+            edges[kind.edge] = rows[among(rows[kind.sides[0]], facts.papers["id"])].sort_values(["start", "end"])
         stored[kind.edge] = rows
     linked = pd.concat([table[end] for table in edges.values() for end in ("start", "end")])
     for edge in (edge for edge in (*predicted, *accepted) if edge not in edges):
         rows = stored[edge]
         edges[edge] = rows[among(rows["start"], linked) & among(rows["end"], linked)].sort_values(["start", "end"])
-    nodes = {"Paper": facts.papers, "Institution": facts.institutions}
-    for label in ("Author", "Keyword", "Concept"):
+    nodes = {"Paper": facts.papers}
+    for label in ("Institution", "Author", "Keyword", "Concept"):
         nodes[label] = stored[label][among(stored[label]["id"], linked)].sort_values("id")
     return {label: table.rename(columns={"title": "label", "name": "label"}) for label, table in nodes.items()}, edges
 

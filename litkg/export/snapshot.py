@@ -105,7 +105,7 @@ def read_snapshot(folder: Path) -> tuple[Corpus, Origin]:
         texts = unpack(_Texts, folder / "text.safetensors")
     except (OSError, ValueError, dgl.DGLError, SafetensorError) as error:
         raise InputError(f"{folder} is damaged ({str(error).splitlines()[0]}): export it again") from error
-    tables["authors"] = tables["authors"].reindex(columns=["id", "name"], fill_value="")  # format 1 had no names
+    tables["authors"] = tables["authors"].reindex(columns=["id", "surname", "given"], fill_value="")  # not in format 1
     terms = graph.nodes["term"].data
     fields = joined([_matrix(graph, field, "count") for field in _FIELDS])
     accepted = _matrix(graph, _LINKS["has_keyword"], "accepted")

@@ -4,11 +4,11 @@ Runs, the quality gate, publishing, rollback, nights, sheets, review, the report
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 from litkg.model.options import ModelOptions
 from litkg.model.synonyms.options import SynonymOptions
@@ -34,6 +34,8 @@ class End:
 
 PAPER = End("Paper", "paper_id", "title")
 KEYWORD = End("Keyword", "keyword_id", "keyword")
+INSTITUTION = End("Institution", "institution_id", "institution")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,13 @@ class LinkInputs:
     # By edge type: the (start id, end id) of each reviewed link between two keywords or institutions, and its verdict.
     decisions: Mapping[str, Mapping[tuple[str, str], bool]] = field(default_factory=dict)
     tables: Mapping[str, "pd.DataFrame"] = field(default_factory=dict)  # the links of the kinds scored so far, by name
+    worked_out: dict[str, object] = field(default_factory=dict)  # for `once`
+
+    def once(self, name: str, work: Callable[[], T]) -> T:
+        """What `work` gives, which is kept so that fitting and scoring the same corpus share it."""
+        if name not in self.worked_out:
+            self.worked_out[name] = work()
+        return cast(T, self.worked_out[name])
 
     @cached_property
     def lexicon(self) -> "Lexicon":
@@ -108,14 +117,23 @@ class LinkKind(ABC):
     # night scores only new and changed papers. The other kinds are found anew from the whole graph.
     paper_by_paper = False
     baselines: Mapping[str, str] = {}  # what the quality gate makes it beat: columns of `heldout`, with their names
+    must_lead = True  # False lets a run pass the gate unless it is clearly behind a baseline
+    backwards = False  # whether its edge points from `end` to `start`
     symmetric = False  # whether a decision on a link also holds for its reverse
-    accepted_edge: str | None = None  # for a link between two keywords: the edge that an accepted one becomes
+    accepted_edge: str | None = (
+        None  # for a link between two keywords or institutions: the edge that an accepted one becomes
+    )
 
     @property
     def columns(self) -> list[str]:
         """Of its table in a run. A paper's title is in the run's table of papers."""
         start = [self.start.id] if self.start is PAPER else [self.start.id, self.start.name]
         return [*start, self.end.id, *self.details, self.end.name, self.strength, "why"]
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        """Where `start` and `end` are on its edge."""
+        return ("end", "start") if self.backwards else ("start", "end")
 
     @property
     def table_file(self) -> str:

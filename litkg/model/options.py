@@ -1,4 +1,4 @@
-"""Every hyperparameter of the keyword and class models. Each run stores them. This module loads no heavy library."""
+"""Every hyperparameter of the models. Each run stores them. This module loads no heavy library."""
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -20,13 +20,25 @@ class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
+class EncoderOptions(Options):
+    """The shape of an R-GCN. A trained model keeps its own."""
+
+    layers: int = Field(default=2, ge=1, le=4)
+    activation: Literal["relu", "elu", "tanh"] = "elu"
+    diagonal: bool = False  # whether each relation's weights are a vector instead of a matrix
+    deeper_share: float = Field(default=0.5, ge=0)  # of the first layer's messages, with which later layers start
+    shift: float = Field(default=3, ge=0)  # of COS-DistMult's cosine
+    messages: bool = True  # False encodes each node from its own text alone
+
+
 class GraphOptions(Options):
     batch: Count = 256  # papers in a training step
     negatives: Count = 512  # random keywords in a step, besides those that its papers have or mention
-    papers_per_keyword: Count = 32  # that send messages to a keyword
+    papers_per_keyword: Count = 32  # that send messages to a keyword, or any other node, in the first layer
+    papers_deeper: Count = 2  # the same in later layers, where each of them must be encoded first
     hide_all: Share = 0.4  # of papers, whose keywords are all targets in a step
     hide_each: Share = 0.5  # of the other papers' keywords
-    layer_rate: Rate = 2e-3
+    layer_rate: Rate = 1e-3
     decoder_rate: Rate = 2e-2
     papers_per_epoch: Count = 4096
     least_gain: float = 0.003  # of validation MRR in an epoch, below which training stops
@@ -78,22 +90,38 @@ class ClassOptions(Options):
     attention_rate: Rate = 0.01
 
 
+class InstitutionOptions(Options):
+    graph_model: bool = False  # whether an R-GCN's score is among the evidence
+    layers: int = Field(default=1, ge=1, le=4)
+    width: Count = 32
+    batch: Count = 512  # papers
+    epochs: Count = 5
+    most_steps: Count = 200
+    rate: Rate = 0.3
+    trees: Count = 150
+    tree_depth: Count = 4
+    tree_rate: Rate = 0.06
+
+
 class ModelOptions(Options):
     decoder: str = "cos-distmult"  # from Python also a `Decoder` of your own
     seed: int = Field(default=0, ge=0, lt=2**31)
     device: Device = "auto"
     ranker: bool = True  # False leaves the graph model alone
     width: int = Field(default=128, ge=8, le=1024)
+    folds: Count = 1  # of hidden edges for the ranker, at most. Each takes about as long as the first
     max_epochs: Count = 6
     # Whether indexers' terms are answers to learn from. "auto": only in a graph with too few authors' keywords.
     learn_index_terms: bool | Literal["auto"] = "auto"
 
+    encoder: EncoderOptions = EncoderOptions()
     graph: GraphOptions = GraphOptions()
     candidates: CandidateOptions = CandidateOptions()
     phrases: PhraseOptions = PhraseOptions()
     trees: TreeOptions = TreeOptions()
     network: NetworkOptions = NetworkOptions()
     classes: ClassOptions = ClassOptions()
+    institutions: InstitutionOptions = InstitutionOptions()
 
     @field_validator("decoder", mode="before")
     @classmethod

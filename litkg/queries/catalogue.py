@@ -26,14 +26,15 @@ AGGREGATES = (
     "keyword-trend",
     "topic-institutions",
     "topic-authors",
+    "institution-papers",
     "institution-topics",
+    "institution-collaborators",
     "institution-partners",
     "class-papers",
 )
 NAMES = LOOKUPS + AGGREGATES
 DEFAULTS: dict[str, Any] = {"min_probability": 0.0, "limit": 20, "max_papers": 200, "years": None, "exact": False}
 _SEEN_IN_CYPHER_AS = {"years": "first_year", "exact": "min_score"}
-_OWN_DEFAULTS = {"institution-partners": {"max_papers": 50}}
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,7 @@ class NamedQuery:
     @property
     def defaults(self) -> dict[str, Any]:
         """The options that a user may give, with their values when left out."""
-        taken = {name: value for name, value in DEFAULTS.items() if self.takes(_SEEN_IN_CYPHER_AS.get(name, name))}
-        return taken | _OWN_DEFAULTS.get(self.name, {})
+        return {name: value for name, value in DEFAULTS.items() if self.takes(_SEEN_IN_CYPHER_AS.get(name, name))}
 
     def takes(self, parameter: str) -> bool:
         return parameter in self._parameters

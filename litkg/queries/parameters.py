@@ -7,7 +7,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from litkg.errors import InputError
 from litkg.export.subset import Subset
-from litkg.queries.catalogue import NamedQuery
+from litkg.queries.catalogue import DEFAULTS, NamedQuery
 from litkg.queries.title_search import search_parameters
 from litkg.queries.topic import Topic, stored_topic
 from litkg.store.backend import Execute
@@ -41,7 +41,7 @@ def year_range(years: str | int | None) -> tuple[int, int]:
 
 def cypher_parameters(run: Execute, query: NamedQuery, given: Mapping[str, Any]) -> dict[str, Any]:
     """`given` holds the subject's id, or a search's text, and any checked options. A topic is looked up with `run`."""
-    values = query.defaults | dict(given)
+    values = DEFAULTS | dict(given)
     if query.subject == "text":
         values |= search_parameters(values["text"])
     values["first_year"], values["last_year"] = year_range(values.get("years"))

@@ -66,9 +66,8 @@ class DecidedLinks:
             end_stands |= ~rows["known"].astype(bool)
         stands = among(starts, self.nodes(kind.start.label)) & end_stands
         stands &= ~(starts.isin(self._retired) | ends.isin(self._retired))
-        settled = [
-            self._tables[edge]["start"] + self._tables[edge]["end"] for edge in self._edges[kind.edge].settled_by
-        ]
+        facts, (near, far) = (self._tables[edge] for edge in self._edges[kind.edge].settled_by), kind.sides
+        settled = [edges[near] + edges[far] for edges in facts]
         for start, end in self.verdicts.get(kind.edge, ()):
             settled.append(pd.Series([start + end, *[end + start] * kind.symmetric], dtype=str))
         return rows[stands & ~among(starts + ends, pd.concat(settled))] if settled else rows[stands]

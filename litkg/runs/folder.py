@@ -66,10 +66,13 @@ class Run:
 
     def links(self, kind: LinkKind) -> "pd.DataFrame":
         """The table of one kind. It is empty if the release that made the run did not have that kind."""
-        if self.manifest.format == 1 and not kind.paper_by_paper:
+        if not kind.paper_by_paper and self.manifest.format < RUN.version and not self.has(kind.table_file):
             return kind.no_links().assign(run="")
         rows = self._table(kind.table_file)
         return rows if "why" in rows else rows.assign(why="")  # classes have no reasons in format 1
+
+    def has(self, name: str) -> bool:
+        return (self.path / name).is_file()
 
     def heldout(self, kind: LinkKind) -> "pd.DataFrame":
         return self._table(kind.heldout_file)

@@ -43,14 +43,16 @@ def apply(store: Store, settings: Settings, history: History) -> Published:
     wanted = _accepted_edges(decided)
     for kind in KINDS:
         if kind.start is PAPER or not only_subsets:
-            names = {kind.start.id: "start", kind.end.id: "end"} | {n: n for n in (kind.strength, "run", "why")}
+            names = dict(zip((kind.start.id, kind.end.id), kind.sides, strict=True)) | {
+                n: n for n in (kind.strength, "run", "why")
+            }
             wanted[kind.edge] = shown.links[kind][list(names)].rename(columns=names)
     stored = store.tables(
         {"Keyword": ["name", "tally"]}, {edge: list(rows.columns[2:]) for edge, rows in wanted.items()}
     )
     if only_subsets:
-        for edge in (kind.edge for kind in KINDS if kind.start is PAPER):
-            stored[edge] = stored[edge][among(stored[edge]["start"], shown.papers["paper_id"])]
+        for edge, side in ((kind.edge, kind.sides[0]) for kind in KINDS if kind.start is PAPER):
+            stored[edge] = stored[edge][among(stored[edge][side], shown.papers["paper_id"])]
     nodes = stored["Keyword"]
     made_here = nodes[nodes["tally"].isna() & ~among(nodes["id"], decided.decided_keywords())]
 
@@ -100,30 +102,33 @@ def settle_pairs(store: Store) -> None:
 
 
 def _accepted_edges(decided: DecidedLinks) -> Edges:
-    """The edges that accepted links between keywords become, where both of their nodes are in the graph."""
+    """The edges that accepted links between keywords or institutions become, where both nodes are in the graph."""
     edges = {}
     for kind in KINDS:
         if kind.accepted_edge:
             pairs = [pair for pair, accepted in decided.verdicts.get(kind.edge, {}).items() if accepted]
+            pairs = sorted({*pairs, *(pair[::-1] for pair in pairs if kind.symmetric)})
             rows, nodes = pd.DataFrame(pairs, columns=["start", "end"], dtype=str), decided.nodes(kind.start.label)
             edges[kind.accepted_edge] = rows[among(rows["start"], nodes) & among(rows["end"], nodes)]
     return edges
 
 
 def _rewrite_edges(store: Store, wanted: Edges, stored: Edges) -> dict[str, int]:
-    """Rewrite the edges that differ, those of one start node within one transaction. Count those nodes by label."""
+    """Rewrite the edges that differ, those of one paper or start node in one transaction. Count such nodes by label."""
     by_label: dict[str, dict[str, pd.Series[str]]] = {}
     for edge, rows in wanted.items():
-        by_label.setdefault(store.schema.edges[edge].start, {})[edge] = _differing(rows, stored[edge])
+        side = store.schema.edges[edge].narrow_side
+        by_label.setdefault(getattr(store.schema.edges[edge], side), {})[edge] = _differing(rows, stored[edge], side)
     return {label: _rewrite_nodes(store, label, changed, wanted, stored) for label, changed in by_label.items()}
 
 
 def _rewrite_nodes(store: Store, label: str, changed: dict[str, "pd.Series[str]"], wanted: Edges, stored: Edges) -> int:
     nodes = pd.Index(pd.concat(changed.values())).unique().sort_values()
     size = round(BATCH * growth(store))
-    new = {edge: wanted[edge][among(wanted[edge]["start"], starts)] for edge, starts in changed.items()}
-    old = {edge: starts[among(starts, stored[edge]["start"])] for edge, starts in changed.items()}
-    new_batch = {edge: nodes.get_indexer(pd.Index(rows["start"])) // size for edge, rows in new.items()}
+    sides = {edge: store.schema.edges[edge].narrow_side for edge in changed}
+    new = {edge: wanted[edge][among(wanted[edge][sides[edge]], starts)] for edge, starts in changed.items()}
+    old = {edge: starts[among(starts, stored[edge][sides[edge]])] for edge, starts in changed.items()}
+    new_batch = {edge: nodes.get_indexer(pd.Index(rows[sides[edge]])) // size for edge, rows in new.items()}
     old_batch = {edge: nodes.get_indexer(pd.Index(starts)) // size for edge, starts in old.items()}
     for batch, first in enumerate(range(0, len(nodes), size)):
         cleared = {edge: starts[old_batch[edge] == batch].tolist() for edge, starts in old.items()}
@@ -136,18 +141,18 @@ def _rewrite_nodes(store: Store, label: str, changed: dict[str, "pd.Series[str]"
 
 def _replace_edges(tx: Transaction, cleared: dict[str, list[str]], edges: dict[str, list[Row]]) -> None:
     for edge, starts in cleared.items():
-        tx.delete_edges_at(edge, "start", starts)
+        tx.delete_edges_at(edge, tx.schema.edges[edge].narrow_side, starts)
     tx.create_graph({}, edges)
 
 
-def _differing(wanted: pd.DataFrame, stored: pd.DataFrame) -> "pd.Series[str]":
-    """The start nodes whose stored edges are not exactly the wanted ones."""
+def _differing(wanted: pd.DataFrame, stored: pd.DataFrame, side: str) -> "pd.Series[str]":
+    """The nodes at this side whose stored edges are not exactly the wanted ones."""
     if wanted.empty or stored.empty:
-        return pd.concat([wanted[["start"]], stored[["start"]]])["start"].astype(str).drop_duplicates()
+        return pd.concat([wanted[[side]], stored[[side]]])[side].astype(str).drop_duplicates()
     texts = dict.fromkeys(stored.select_dtypes(exclude="number"), "")  # a missing reason is an empty one
     both = wanted.merge(stored.fillna(texts), how="outer", indicator=True)
     twice = stored[stored.duplicated(["start", "end"])]
-    return pd.concat([both[both["_merge"] != "both"], twice])["start"].drop_duplicates()
+    return pd.concat([both[both["_merge"] != "both"], twice])[side].drop_duplicates()
 
 
 def _provide_keywords(store: Store, rows: pd.DataFrame, nodes: pd.DataFrame, made_here: pd.DataFrame) -> int:

@@ -102,7 +102,7 @@ def match(store: Store, settings: Settings, sheet: Sheet) -> Review:
             review.unmatched += [Unmatched(row=number, reason=str(miss)) for number in rows]
             continue
         if kind.start is PAPER:
-            name = end.name if kind.end.label == "Keyword" else end.id
+            name = end.id if kind.end.label == "Concept" else end.name
             review.decisions.append(Decision(start.id, name, accepted, kind.end.label))
         else:
             review.pair_decisions.append(PairDecision(kind.edge, start.name, end.name, accepted))
@@ -144,7 +144,7 @@ def _stored(store: Store, kind: LinkKind, ids: NodeIds, links: Iterable[Link]) -
     if kind.start is not PAPER:
         return {_pair(kind, ids, d.start, d.end): d.accepted for d in pair_decisions(store) if d.edge == kind.edge}
     return {
-        (d.paper, (ids.current(d.label, d.name) if d.label == "Keyword" else d.name) or ""): d.accepted
+        (d.paper, (d.name if d.label == "Concept" else ids.current(d.label, d.name)) or ""): d.accepted
         for d in paper_decisions(store, [paper for paper, _ in links])
     }
 
@@ -153,8 +153,9 @@ def _from_records(store: Store, kind: LinkKind, links: Iterable[Link]) -> set[Li
     """Those of the papers' links that their own records give. No review takes them away."""
     if kind.start is not PAPER:
         return set()
-    facts = store.edges(store.schema.edges[kind.edge].settled_by[0], starts=[paper for paper, _ in links])
-    return {(fact["start"], fact["end"]) for fact in facts if fact["source"] not in ("accepted", "indexer")}
+    near, far = kind.sides
+    facts = store.edges(store.schema.edges[kind.edge].settled_by[0], **{f"{near}s": [paper for paper, _ in links]})
+    return {(fact[near], fact[far]) for fact in facts if fact["source"] not in ("accepted", "indexer")}
 
 
 class _Hierarchy:
@@ -164,7 +165,7 @@ class _Hierarchy:
         self._store, self._kind = store, kind
 
     def enter(self, start: Found, end: Found, accepted: bool | None) -> None:
-        if not self._kind.accepted_edge:
+        if not self._kind.accepted_edge or self._kind.symmetric:
             return
         if not accepted:
             self._above[start.id].discard(end.id)

@@ -24,7 +24,7 @@ from litkg.shards import map_shards
 log = logging.getLogger(__name__)
 
 _SHARD = 8192  # papers
-_DRIFT = 0.05  # of a score
+_DRIFT = {"score": 0.05, "probability": 0.01}
 _BY_PAPER = [kind for kind in KINDS if kind.paper_by_paper]
 
 
@@ -55,7 +55,7 @@ def fit_models(inputs: LinkInputs, run_folder: Path) -> Figures:
 
 def score_shards(inputs: LinkInputs, kinds: Sequence[LinkKind]) -> Iterator[list[pd.DataFrame]]:
     """For each shard of the papers, the links of these kinds, which must be scored paper by paper."""
-    corpus, bare = inputs.corpus, replace(inputs, decisions={}, dictionary=())
+    corpus, bare = inputs.corpus, replace(inputs, decisions={}, dictionary=(), worked_out={})
     parts = (corpus.part(start, start + _SHARD) for start in range(0, len(corpus), _SHARD))
     return map_shards("score papers", _score_shard, ((replace(bare, corpus=part), kinds) for part in parts))
 
@@ -83,7 +83,7 @@ def completed(scored: Predictions, inputs: LinkInputs, run_id: str, earlier: Run
     for kind in KINDS:
         if not kind.paper_by_paper:
             log.info("finding %s", kind.name)
-            tables[kind.name] = _steadied(kind.score(inputs), earlier.links(kind) if earlier else None, run_id)
+            tables[kind.name] = _steadied(kind, kind.score(inputs), earlier.links(kind) if earlier else None, run_id)
     for kind in KINDS:
         if (flags := kind.worth_publishing(inputs)) is not None:
             tables[kind.name] = tables[kind.name].assign(publishable=flags)
@@ -91,14 +91,15 @@ def completed(scored: Predictions, inputs: LinkInputs, run_id: str, earlier: Run
     return Predictions(scored.papers, {kind: tables[kind.name] for kind in KINDS}, inputs.lexicon.latent[rows])
 
 
-def _steadied(rows: pd.DataFrame, earlier: pd.DataFrame | None, run_id: str) -> pd.DataFrame:
+def _steadied(kind: LinkKind, rows: pd.DataFrame, earlier: pd.DataFrame | None, run_id: str) -> pd.DataFrame:
     """Every new paper moves all scores a little. A link that has hardly moved stays as it was, and is not rewritten."""
     if earlier is None or earlier.empty or rows.empty:
         return rows.assign(run=run_id)
-    both = rows.merge(earlier.rename(columns={"score": "before"}), how="left")
+    name = kind.strength
+    both = rows.merge(earlier.rename(columns={name: "before"}), how="left")
     before = both.pop("before")
-    stays = (both["score"] - before).abs() <= _DRIFT
-    return both.assign(score=before.where(stays, both["score"]), run=both["run"].where(stays, run_id))
+    stays = (both[name] - before).abs() <= _DRIFT[name]
+    return both.assign(**{name: before.where(stays, both[name])}, run=both["run"].where(stays, run_id))
 
 
 def still_good(run: Run, facts: Facts, cutoff: Cutoff, language: str) -> Predictions:

@@ -101,7 +101,7 @@ _NODES = {
 }
 
 _EDGES = {
-    "PUBLISHED": Edge("Institution", "Paper"),
+    "PUBLISHED": Edge("Institution", "Paper", _texts("source")),
     "PART_OF": Edge("Institution", "Institution"),
     "WROTE": Edge("Author", "Paper"),
     "HAS_KEYWORD": Edge("Paper", "Keyword", _texts("source")),
@@ -114,6 +114,10 @@ _EDGES = {
     "PREDICTED_SYNONYM": _predicted("Keyword", "Keyword", "score"),
     "PREDICTED_BROADER": _predicted("Keyword", "Keyword", "score", "BROADER"),
     "PREDICTED_ALIAS": _predicted("Institution", "Institution", "score"),
+    "PREDICTED_PUBLISHED": _predicted("Institution", "Paper", "probability", "PUBLISHED", "REJECTED_PUBLISHED"),
+    "PREDICTED_PARTNER": _predicted("Institution", "Institution", "probability", "ACCEPTED_PARTNER"),
+    "ACCEPTED_PARTNER": Edge("Institution", "Institution"),
+    "REJECTED_PUBLISHED": Edge("Institution", "Paper"),
     "REJECTED_KEYWORD": Edge("Paper", "Keyword"),
     "REJECTED_CLASS": Edge("Paper", "Concept"),
 }

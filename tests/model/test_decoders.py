@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from litkg.model.nn.decoders import DECODERS
+from litkg.model.nn.decoders import decoder_named
+
+DECODERS = {name: decoder_named(name) for name in ("distmult", "cos-distmult")}
 
 
 @pytest.mark.parametrize(("name", "expected"), [("distmult", 12.0), ("cos-distmult", 11.52)])
@@ -36,3 +38,11 @@ def test_a_zero_vector_scores_zero_with_a_finite_gradient(name):
     score.sum().backward()
     assert score.item() == 0
     assert heads.grad.isfinite().all()
+
+
+def test_with_a_shift_opposite_vectors_no_longer_score_high():
+    head, relation = torch.tensor([[3.0, 0.0]]), torch.ones(2)
+    assert DECODERS["cos-distmult"].pairs(head, relation, -head).item() == 9
+    # (-9 + 4²) / 5² for the opposite vector, and 4² / 5² for one at a right angle
+    shifted, tails = decoder_named("cos-distmult", 4), torch.tensor([[-3.0, 0.0], [3.0, 0.0]])
+    assert shifted.all_pairs(head, relation, tails)[0].tolist() == pytest.approx([-9 * 7 / 25, 9])

@@ -4,7 +4,8 @@ import numpy as np
 
 from litkg.arrays import entries, entry_rows
 from litkg.model.data.split import Holdout
-from litkg.model.keywords.gnn.sampling import Sampler
+from litkg.model.keywords.gnn.batches import Batches
+from litkg.model.keywords.gnn.network import GraphModel
 from litkg.model.keywords.measuring import measure
 from litkg.model.keywords.trainer import fitted_trainer
 from tests.model.papers import SMALL, corpus_from, example_rows, id_of, paper_id
@@ -71,10 +72,14 @@ def test_the_split_stays_as_the_graph_grows():
 def test_a_target_edge_carries_no_message_in_either_direction():
     trainer = fitted_trainer(corpus_from(example_rows()), SMALL)
     rows = np.flatnonzero(np.diff(trainer.inputs.links["keyword"].indptr))[:40]
-    batch = Sampler(trainer.papers.index, trainer.inputs, SMALL.graph, seed=0).batch(rows)
-    papers, keywords = entry_rows(batch.targets), batch.targets.indices
-    assert len(papers) > 20 and batch.visible.nnz > 10
-    assert not entries(batch.visible, papers, keywords).any()
-    assert not entries(batch.senders, keywords, rows[papers]).any()
-    others = np.delete(trainer.inputs.links["keyword"].toarray(), rows, axis=0)
-    assert batch.degrees.tolist() == others.sum(axis=0)[batch.keywords].tolist()
+    model = GraphModel(1, 8, "distmult", SMALL.encoder)
+    batch = Batches(trainer.papers.index, trainer.inputs, model, SMALL.graph, seed=0).batch(rows)
+    papers, keywords = entry_rows(batch.targets), batch.targets.indices  # a batch's own nodes come first in each block
+    assert len(papers) > 20 and batch.visible.nnz > 10 and len(batch.blocks) == 2
+    for block in batch.blocks:
+        assert entries(block["paper"]["keyword"], entry_rows(batch.visible), batch.visible.indices).all()
+        assert not entries(block["paper"]["keyword"], papers, keywords).any()
+        assert not entries(block["keyword"]["paper"], keywords, papers).any()
+    links = trainer.inputs.links["keyword"].toarray()
+    links[np.ix_(rows, batch.keywords)] = batch.visible.toarray()
+    assert batch.degrees.tolist() == links.sum(axis=0)[batch.keywords].tolist()

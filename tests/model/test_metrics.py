@@ -6,9 +6,9 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.triples.ranking import QUERIES_PER_BLOCK, tail_ranks, with_inverses
 from litkg.model.metrics.ranks import filtered_ranks, hits, mrr
 from litkg.model.nn.jmoi.answers import Answers
+from litkg.model.triples.ranking import QUERIES_PER_BLOCK, tail_ranks, with_inverses
 
 quick = settings(derandomize=True, max_examples=60, deadline=None)
 

@@ -2,14 +2,18 @@
 
 import os
 
+import numpy as np
 import pytest
 import torch
 from scipy.sparse import csr_array
 from torch.testing import assert_close
 
-from benchmarks.triples.layer import BAGS_PER_BLOCK, DiagonalRgcnLayer, MessageGraph
 from litkg.arrays import sparse
+from litkg.model.nn.encoder import RGCN, whole_graph
 from litkg.model.nn.rgcn import Adjacency, RGCNLayer
+from litkg.model.nn.sampling import NeighbourSampler
+from litkg.model.nn.typed_edges import BAGS_PER_BLOCK, MessageGraph
+from litkg.model.options import EncoderOptions
 
 os.environ.setdefault("DGLBACKEND", "pytorch")
 import dgl
@@ -85,21 +89,51 @@ def test_the_full_layer_runs_in_mixed_precision():
 def test_the_diagonal_layer_is_relgraphconv_with_blocks_of_one(relations, dropped):
     edges = random_edges(relations, 6 * BAGS_PER_BLOCK)
     keep = torch.rand(len(edges[0])) >= dropped
-    features, layer = torch.randn(NODES, WIDTH, requires_grad=True), DiagonalRgcnLayer(relations, WIDTH)
-    torch.nn.init.normal_(layer.weights)
+    features, layer = torch.randn(NODES, WIDTH, requires_grad=True), RGCNLayer(relations, WIDTH, WIDTH, diagonal=True)
+    torch.nn.init.normal_(layer.relation_weights)
     ours = layer(features, MessageGraph(*edges, NODES).bags(keep if dropped else None))
 
     senders, kinds, receivers = (column[keep] for column in edges)
     graph = dgl.graph((senders, receivers), num_nodes=NODES)
     reference = dgl.nn.RelGraphConv(WIDTH, WIDTH, relations, "bdd", num_bases=WIDTH, bias=False)
-    reference.linear_r.W.data.copy_(layer.weights.data)
+    reference.linear_r.W.data.copy_(layer.relation_weights.data)
     reference.loop_weight.data.copy_(torch.eye(WIDTH))
     norms = (graph.out_degrees()[senders] * graph.in_degrees()[receivers]) ** -0.5
     theirs = reference(graph, features, kinds, norms[:, None])
-    assert_same_with_gradients(ours, theirs, [(features, features), (layer.weights, reference.linear_r.W)])
+    assert_same_with_gradients(ours, theirs, [(features, features), (layer.relation_weights, reference.linear_r.W)])
 
 
 def test_with_no_edge_left_the_diagonal_layer_returns_its_input():
     edges, features = random_edges(3, 20), torch.randn(NODES, WIDTH)
     bags = MessageGraph(*edges, NODES).bags(torch.zeros(30, dtype=torch.bool))
-    assert_close(DiagonalRgcnLayer(3, WIDTH)(features, bags), features)
+    assert_close(RGCNLayer(3, WIDTH, WIDTH, diagonal=True)(features, bags), features)
+
+
+@pytest.mark.parametrize(("layers", "diagonal"), [(1, False), (2, False), (3, False), (2, True)])
+def test_sampled_blocks_encode_as_dense_algebra_on_the_graph_without_the_targets(layers, diagonal):
+    random = np.random.default_rng(0)
+    dense = {kind: (random.random((NODES, count)) < 0.15).astype(np.float32) for kind, count in (("a", 20), ("b", 9))}
+    links = {kind: csr_array(edges) for kind, edges in dense.items()}
+    encoder = RGCN(("a", "b"), ("paper", "a"), WIDTH, EncoderOptions(layers=layers, diagonal=diagonal))
+    for weight in encoder.parameters():
+        torch.nn.init.normal_(weight, std=0.4)
+    states = features = {"paper": torch.randn(NODES, WIDTH), "a": torch.randn(20, WIDTH), "b": torch.randn(9, WIDTH)}
+    seeds, targets = {"paper": np.array([7, 3, 40]), "a": np.array([5, 0, 11])}, np.arange(0, links["a"].nnz, 2)
+    nodes, blocks = NeighbourSampler(whole_graph(links), "a", [NODES] * layers, 0).sample(seeds, targets)
+    ours = encoder({kind: features[kind][numbers] for kind, numbers in nodes.items()}, blocks)
+
+    def convolved(layer, own, neighbours):
+        total = own if diagonal else own @ layer.self_weight + layer.bias
+        for weight, (edges, senders) in zip(layer.relation_weights, neighbours, strict=True):
+            means = torch.from_numpy(edges / edges.sum(1, keepdims=True).clip(1)) @ senders
+            total = total + (means * weight if diagonal else means @ weight)
+        return total
+
+    dense["a"][tuple(side[targets] for side in dense["a"].nonzero())] = 0
+    for depth, own in enumerate(encoder.layers):
+        states = {kind: torch.nn.functional.elu(rows) if depth else rows for kind, rows in states.items()}
+        heard = {kind: [(edges.T, states["paper"])] for kind, edges in dense.items()}
+        heard["paper"] = [(edges, states[kind]) for kind, edges in dense.items()]
+        states = {kind: convolved(layer, states[kind], heard[kind]) for kind, layer in own.items()}
+    for kind, numbers in seeds.items():
+        assert_close(ours[kind], states[kind][numbers], atol=1e-4, rtol=1e-4)

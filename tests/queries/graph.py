@@ -121,6 +121,13 @@ def small_graph():
     for paper in nodes["Paper"]:
         if (paper["id"], (topic := draw.choice(words[:6]))["id"]) not in given:
             link("PREDICTED_TOPIC", paper, topic, score=draw.choice([0.4, 0.9]), run="r", why="named in the abstract")
+    placed, places = {edge["end"] for edge in edges["PUBLISHED"]}, nodes["Institution"]
+    for paper in (paper for paper in nodes["Paper"] if paper["id"] not in placed):
+        for node in draw.sample([places[0], places[3], places[5]], 2):
+            link("PREDICTED_PUBLISHED", node, paper, **guess(), why="names")
+    for start, end, probability in ((0, 6, 0.3), (0, 7, 0.6), (5, 0, 0.1)):
+        link("PREDICTED_PARTNER", places[start], places[end], probability=probability, run="r", why="shared")
+    link("ACCEPTED_PARTNER", places[0], places[5])
     return Graph(nodes, edges)
 
 

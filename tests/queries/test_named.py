@@ -76,12 +76,17 @@ def lineage(institution):
     return [institution, *(lineage(f"lki_{PART_OF[number]}") if number in PART_OF else [])]
 
 
-def tops(paper):
-    return {lineage(institution)[-1] for institution, end in GRAPH.pairs("PUBLISHED") if end == paper}
+def published(floor):
+    return links(floor, "PUBLISHED", "PREDICTED_PUBLISHED").items()
 
 
-def papers_from(institution):
-    return {paper for start, paper in GRAPH.pairs("PUBLISHED") if institution in lineage(start)}
+def tops(paper, floor=2):
+    """topmost institution -> the probability, which is None for a fact."""
+    return {lineage(institution)[-1]: p for (institution, end), p in published(floor) if end == paper}
+
+
+def papers_from(institution, floor=2):
+    return {paper: p for (start, paper), p in published(floor) if institution in lineage(start)}
 
 
 def degree(target):
@@ -155,7 +160,7 @@ def keyword_trend(k, floor):
 
 
 def topic_institutions(k, floor):
-    return tally([(top, p) for paper, p in on_topic(k, floor).items() for top in tops(paper)])
+    return tally([(top, p or q) for paper, p in on_topic(k, floor).items() for top, q in tops(paper, floor).items()])
 
 
 def topic_authors(k, floor):
@@ -163,23 +168,28 @@ def topic_authors(k, floor):
     return tally([(author, papers[paper]) for author, paper in GRAPH.pairs("WROTE") if paper in papers])
 
 
+def institution_papers(institution, floor):
+    found = papers_from(institution, floor).items()
+    return newest_first((*described(paper), bool(p), p, p and "names") for paper, p in found)
+
+
 def institution_topics(institution, floor):
-    return tally([hit for paper in papers_from(institution) for hit in keywords_of(paper, floor).items()])
+    papers = papers_from(institution, floor).items()
+    return tally([(k, p or q) for paper, p in papers for k, q in keywords_of(paper, floor).items()])
+
+
+def institution_collaborators(institution):
+    hits = [
+        (top, paper) for paper in papers_from(institution) for top in tops(paper) if top not in lineage(institution)
+    ]
+    years = {top: [y for t, p in hits if t == top and (y := GRAPH.node(p)["year"])] or [None] for top, _ in hits}
+    return [(top, name, papers, min(years[top]), max(years[top])) for top, name, papers, _ in tally(hits)]
 
 
 def institution_partners(institution, floor):
-    topics = [(k, n, guessed) for k, _, n, guessed in institution_topics(institution, floor)]
-    topics.sort(key=lambda topic: (-(topic[1] ** 2) / (degree(topic[0]) + 10), topic[0]))
-    hits = defaultdict(list)
-    for k, own, guessed in [topic for topic in topics if degree(topic[0]) > topic[1] - topic[2]][:5]:
-        for paper, p in papers_on(k, floor).items():
-            for top in tops(paper) - set(lineage(institution)):
-                hits[top].append((k, paper, bool(p) or own == guessed))
-    rows = []
-    for top, found in hits.items():
-        papers, sure = {paper for _, paper, _ in found}, {paper for _, paper, guess in found if not guess}
-        rows.append((top, GRAPH.node(top)["name"], len({k for k, _, _ in found}), len(papers), len(papers - sure)))
-    return sorted(rows, key=lambda row: (-row[2], -row[3], row[0]))
+    edges = links(floor, "ACCEPTED_PARTNER", "PREDICTED_PARTNER").items()
+    found = sorted(((end, p) for (start, end), p in edges if start in lineage(institution)), key=lambda e: -(e[1] or 1))
+    return [(end, GRAPH.node(end)["name"], bool(p), p, p and "shared") for end, p in found]
 
 
 def class_papers(concept, floor):
@@ -200,7 +210,7 @@ SUBJECTS = {
 REFERENCES = {
     "keyword": [keyword_papers, missed_papers, related_keywords, keyword_trend, topic_institutions, topic_authors],
     "paper": [paper_keywords, similar_papers],
-    "institution": [institution_topics, institution_partners],
+    "institution": [institution_papers, institution_topics, institution_collaborators, institution_partners],
     "class": [class_papers],
 }
 CASES = {f.__name__.replace("_", "-"): (subject, f) for subject, each in REFERENCES.items() for f in each}
@@ -214,6 +224,9 @@ def rows(settings, name, **params):
 def test_rows_are_those_counted_by_hand(loaded, name):
     subject, reference = CASES[name]
     answers = []
+    if name == "institution-collaborators":  # which rests on facts alone
+        assert all(rows(loaded, name, institution=node) == reference(node) != [] for node in SUBJECTS[subject])
+        return
     for node in SUBJECTS[subject]:
         for floor in (0, 0.5, 1):
             answers.append(reference(node, floor))

@@ -128,3 +128,53 @@ def test_the_thesaurus_for_vosviewer_has_no_chains(local_library, accepted):
     else:
         assert lines == [("label", "replace by"), ("solar power", "wind power"), ("储能", "wind power")]
     assert (summary.accepted, summary.proposed) == (int(accepted), 2)
+
+
+def with_institutions(library):
+    rows = [("title", "institution"), *((f"A paper of {name}", name) for name in ("甲大学", "乙大学", "丙大学"))]
+    api.ingest(write_csv(library.folder / "named.csv", rows), settings=library.settings)
+    library.institution_links = {
+        "affiliations": [
+            ("Bare", "甲大学", 0.7),
+            ("Bare", "乙大学", 0.3),
+            ("Wind", "甲大学", 0.5),
+            ("Solar", "甲大学", 0.1),
+        ],
+        "partners": [
+            ("甲大学", "乙大学", 0.04),
+            ("乙大学", "甲大学", 0.04),
+            ("甲大学", "丙大学", 0.02),
+            ("丙大学", "甲大学", 0.02),
+        ],
+    }
+    library.publish(**library.institution_links)
+    return library
+
+
+def test_decisions_on_a_papers_institutions_last_until_they_are_undone(library):
+    with_institutions(library)
+    assert library.edges("PREDICTED_PUBLISHED") == [("乙大学", "Bare"), ("甲大学", "Bare"), ("甲大学", "Wind")]
+    library.decide("affiliations", ("Bare", "甲大学", "accept"), ("Bare", "乙大学", "reject"))
+    own = "MATCH (i:Institution)-[e:PUBLISHED {source: 'accepted'}]->(p:Paper) RETURN i.name AS i, p.id AS p"
+    for _ in range(2):
+        assert library.edges("PREDICTED_PUBLISHED") == [("甲大学", "Wind")]
+        assert library.edges("REJECTED_PUBLISHED") == [("乙大学", "Bare")]
+        assert api.query(own, settings=library.settings).rows == [{"i": "甲大学", "p": library.ids["Bare"]}]
+        library.publish(**library.institution_links)
+    assert len(library.decide("affiliations", ("Bare", "甲大学", "undo"), ("Bare", "乙大学", "undo")).reversed) == 2
+    assert api.query(own, settings=library.settings).rows == library.edges("REJECTED_PUBLISHED") == []
+
+    library.publish(only=["Bare"], affiliations=[("Bare", "丙大学", 0.9)])
+    assert library.edges("PREDICTED_PUBLISHED") == [("丙大学", "Bare"), ("甲大学", "Wind")]
+    api.remove([library.folder / "named.csv"], settings=library.settings)
+    assert library.institutions == {}
+
+
+def test_a_decision_on_partners_holds_in_both_directions(local_library):
+    library = with_institutions(local_library)
+    assert len(library.edges("PREDICTED_PARTNER")) == 4  # they are not held to the least probability
+    library.decide("partners", ("甲大学", "乙大学", "accept"), ("丙大学", "甲大学", "reject"))
+    for _ in range(2):
+        assert library.edges("PREDICTED_PARTNER") == []
+        assert library.edges("ACCEPTED_PARTNER") == [("乙大学", "甲大学"), ("甲大学", "乙大学")]
+        library.publish(**library.institution_links)

@@ -170,7 +170,8 @@ def _letters(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 17)
-def _surname_and_given(name: str) -> tuple[str, str]:
+def surname_and_given(name: str) -> tuple[str, str]:
+    """Both in lower-case letters. A Chinese name is all surname."""
     if has_han(name):
         return _letters(normalise(name)), ""
     name = _GENERATION.sub("", name)
@@ -207,15 +208,15 @@ def without_repeats(names: list[str]) -> list[str]:
     if len(distinct) == len(names) or 2 * len(distinct) <= len(names):
         return distinct
     first = {name: place for place, name in reversed(list(enumerate(names)))}
-    return [name for place, name in enumerate(names) if first[name] == place or len(_surname_and_given(name)[1]) <= 2]
+    return [name for place, name in enumerate(names) if first[name] == place or len(surname_and_given(name)[1]) <= 2]
 
 
 def author_key(name: str) -> str:
     """The form that "Ghane, P.", "P. Ghane" and "Ghane P" share."""
-    return " ".join(_surname_and_given(name)).strip()
+    return " ".join(surname_and_given(name)).strip()
 
 
 def author_short_key(name: str) -> str:
     """The surname and first initial: all that two databases' records of one paper are sure to share."""
-    surname, given = _surname_and_given(name)
+    surname, given = surname_and_given(name)
     return f"{surname} {given[:1]}".strip()

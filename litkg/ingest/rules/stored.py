@@ -11,6 +11,7 @@ from litkg.store.graph import Reader, Store, Transaction
 from litkg.text.spelling import keyword_key
 
 SYNONYM, ALIAS, BROADER = "PREDICTED_SYNONYM", "PREDICTED_ALIAS", "PREDICTED_BROADER"
+PARTNER = "PREDICTED_PARTNER"
 
 
 class Rules(NamedTuple):
@@ -26,7 +27,7 @@ class Rules(NamedTuple):
 class PairDecision(NamedTuple):
     """A reviewer's verdict on a link between two keywords or institutions. `accepted=None` undoes an earlier one."""
 
-    edge: str  # PREDICTED_SYNONYM, PREDICTED_ALIAS or PREDICTED_BROADER
+    edge: str  # PREDICTED_SYNONYM, PREDICTED_ALIAS, PREDICTED_BROADER or PREDICTED_PARTNER
     start: str  # a name, as is `end`
     end: str
     accepted: bool | None
@@ -55,7 +56,9 @@ def standing(decisions: Iterable[PairDecision]) -> list[PairDecision]:
     """The last decision on each pair, unless it undoes. Only a broader link has a direction."""
     latest: dict[tuple[str, ...], PairDecision] = {}
     for decision in decisions:
-        keys = list(map(institution_key if decision.edge == ALIAS else keyword_key, (decision.start, decision.end)))
+        keys = list(
+            map(institution_key if decision.edge in (ALIAS, PARTNER) else keyword_key, (decision.start, decision.end))
+        )
         pair = (decision.edge, *(keys if decision.edge == BROADER else sorted(keys)))
         if latest.get(pair) != decision:  # a repeated decision keeps its place, since order decides a merged name
             latest.pop(pair, None)

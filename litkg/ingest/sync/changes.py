@@ -51,12 +51,15 @@ class Changes:
 
 
 def _delete_pair_edges(tx: Transaction, label: str, ids: list[str]) -> None:
-    """Delete the predicted and accepted links between these nodes and others of their label, such as synonyms."""
+    """Delete the predicted and accepted links between these nodes and others of their label, such as synonyms,
+    and an institution's predicted papers."""
     for kind, edge in tx.schema.edges.items():
         if edge.predicted and edge.start == edge.end == label:
             for each in (kind, *edge.settled_by):
                 tx.delete_edges_at(each, "start", ids)
                 tx.delete_edges_at(each, "end", ids)
+        elif edge.predicted and edge.start == label != "Paper":
+            tx.delete_edges_at(kind, "start", ids)
 
 
 def edge_row(schema: Schema, kind: str, paper: str, other: str) -> Row:

@@ -21,7 +21,7 @@ def read_edges(reader: Reader, papers: Collection[str]) -> dict[str, Edges]:
                 found[row["start"]][kind, row["end"]] = row.get("source")
         elif edge.end == "Paper":
             for row in reader.edges(kind, ends=papers):
-                found[row["end"]][kind, row["start"]] = None
+                found[row["end"]][kind, row["start"]] = row.get("source")
     return found
 
 

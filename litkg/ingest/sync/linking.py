@@ -16,7 +16,11 @@ FALLBACK_NAME = "fallback"
 # An indexer's spelling, such as "Neural Networks, Computer". It names a keyword only if no author's does.
 INDEXED_NAME = "indexed"
 # By label: the edges that an accepted and a rejected link become.
-_DECIDED_EDGES = {"Keyword": ("HAS_KEYWORD", "REJECTED_KEYWORD"), "Concept": ("INSTANCE_OF", "REJECTED_CLASS")}
+_DECIDED_EDGES = {
+    "Keyword": ("HAS_KEYWORD", "REJECTED_KEYWORD"),
+    "Concept": ("INSTANCE_OF", "REJECTED_CLASS"),
+    "Institution": ("PUBLISHED", "REJECTED_PUBLISHED"),
+}
 
 
 def _institution_id(key: str) -> str:
@@ -67,6 +71,9 @@ class Linker:
         edge, source = (fact, "accepted") if decision.accepted else (rejection, None)
         if decision.label == "Concept":
             link = self._class(decision.name)
+        elif decision.label == "Institution":
+            claim = self._claim(origin := self.origin(decision), {FALLBACK_NAME: decision.name})
+            link = claim and Link(edge, source, origin, (claim,))
         else:
             link = self._keyword("accepted", FALLBACK_NAME, decision.name)
         return link and link._replace(edge=edge, source=source)
@@ -94,6 +101,8 @@ class Linker:
         """The id of the node that a stored decision names, before any thesaurus."""
         if decision.label == "Concept":
             return _concept_id(*concept_chain(decision.name, self._rules.taxonomy)[0])
+        if decision.label == "Institution":
+            return _institution_id(institution_key(decision.name))
         return keyword_id(keyword_key(decision.name))
 
     def of_added(self, link: Link) -> Link:

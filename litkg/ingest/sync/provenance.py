@@ -20,7 +20,7 @@ class Link(NamedTuple):
     """One reason for an edge between a paper and another node."""
 
     edge: str
-    source: str | None  # the property of HAS_KEYWORD and INSTANCE_OF
+    source: str | None  # the property of HAS_KEYWORD, INSTANCE_OF and PUBLISHED
     origin: str  # what the record named, before any thesaurus or alias
     claims: Sequence[PropertyVote]  # of the other node, and then of its parents
 
@@ -30,12 +30,12 @@ class Link(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """A reviewer's verdict on a paper's link to a keyword or a class. `accepted=None` undoes an earlier one."""
+    """A verdict on a paper's link to a keyword, class or institution. `accepted=None` undoes an earlier one."""
 
     paper: str
-    name: str  # a keyword's name, or a class's id. A ledger keeps the class's code or name, which outlasts its node
+    name: str  # a name, or a class's id. A ledger keeps the class's code or name, which outlasts its node
     accepted: bool | None
-    label: str = "Keyword"  # or "Concept"
+    label: str = "Keyword"  # or "Concept" or "Institution"
 
 
 @dataclass(slots=True)

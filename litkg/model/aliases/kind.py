@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from litkg.model.links import End, LinkInputs, LinkKind
+from litkg.model.links import INSTITUTION, End, LinkInputs, LinkKind
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -12,7 +12,7 @@ class AliasLinks(LinkKind):
     """Each link leads to the institution's commonest name. An accepted one merges the two nodes."""
 
     name, edge = "aliases", "PREDICTED_ALIAS"
-    start, end = End("Institution", "institution_id", "institution"), End("Institution", "alias_id", "alias")
+    start, end = INSTITUTION, End("Institution", "alias_id", "alias")
     symmetric = True
 
     def score(self, inputs: LinkInputs) -> "pd.DataFrame":

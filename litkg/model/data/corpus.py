@@ -42,7 +42,7 @@ class Corpus:
     index_terms: pd.DataFrame  # id, name, key: those that an indexer gave. A term may be among `keywords` too
     has_index_term: csr_array
     rejected: pd.DataFrame  # paper (a row number), keyword (an id)
-    authors: pd.DataFrame  # id, name
+    authors: pd.DataFrame  # id, surname, given
     by_author: csr_array
     works: pd.DataFrame  # id: all that papers cite
     cites: csr_array

@@ -13,6 +13,8 @@ from litkg.model.data.corpus import Corpus, draws
 
 # For each role: the share of papers that lose one keyword, the share that lose all, and the most papers that it takes.
 _ROLES = {"test": (0.07, 0.03, 3000), "validation": (0.06, 0.02, 2400), "ranker": (0.40, 0.18, 17_000)}
+# The papers that have no role are tested too when the figures matter more than the model.
+_LARGER_TEST = (0.18, 0.06, 7000)
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,11 @@ class Holdout:
     keys: Lookup
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Holdout":
+    def of(cls, corpus: Corpus, fold: int = 0, large_test: bool = False) -> "Holdout":
+        """Each `fold` hides other edges for the ranker, and the same for the other roles."""
         links, by_author = corpus.has_keyword, ~corpus.is_accepted
         papers = entry_rows(links)
-        role, loses_all = _roles(corpus)
+        role, loses_all = _roles(corpus, fold, large_test)
         edges = pd.DataFrame(
             {
                 "paper": papers,
@@ -38,7 +41,8 @@ class Holdout:
                 "key": pair_keys(papers, corpus.keyword_text.passage_hashes()[links.indices]),
             }
         )
-        drawn = places(papers, draws(edges["paper_id"] + edges["keyword_id"], "edge") + by_author) == 0
+        place = places(papers, draws(edges["paper_id"] + edges["keyword_id"], "edge") + by_author)
+        drawn = place == np.where(role[papers] == "ranker", fold % row_lengths(links)[papers], 0)
         hidden = (role[papers] != "") & (loses_all[papers] | (drawn & by_author & (row_lengths(links)[papers] > 1)))
         visible, answers = corpus.without(hidden), edges[hidden & by_author].drop_duplicates("key", ignore_index=True)
         known = pd.Index(visible.keywords["id"]).get_indexer(pd.Index(answers["keyword_id"]))
@@ -54,12 +58,16 @@ class Holdout:
         return self.keys(keys) >= 0
 
 
-def _roles(corpus: Corpus) -> tuple[np.ndarray, Flags]:
+def _roles(corpus: Corpus, fold: int, large_test: bool) -> tuple[np.ndarray, Flags]:
     """Each role owns a fixed range of the draws. In a large corpus it takes only the start of its range."""
     drawn, labelled = draws(corpus.papers["id"], "role"), int(np.count_nonzero(row_lengths(corpus.has_keyword)))
     roles, loses_all, start = np.full(len(corpus), "", object), np.zeros(len(corpus), bool), 0.0
-    for role, (warm, new, most) in _ROLES.items():
+    for role, (warm, new, most) in [*_ROLES.items(), *[("test", _LARGER_TEST)] * large_test]:
         taken = min(1, most / ((warm + new) * max(labelled, 1)))
+        if role == "ranker":  # its range, with the spare one after it, turns with each fold
+            spare = 0 if large_test else sum(_LARGER_TEST[:2])
+            turning = (drawn >= start) & (drawn < start + warm + new + spare)
+            drawn = np.where(turning, start + (drawn - start + 0.24 * fold) % (warm + new + spare), drawn)
         for share, is_new in ((warm, False), (new, True)):
             chosen = (drawn >= start) & (drawn < start + share * taken)
             roles[chosen], loses_all[chosen] = role, is_new

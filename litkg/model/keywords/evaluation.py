@@ -33,14 +33,16 @@ class Ranking:
         ranks[answer[answer >= 0]] = filtered_ranks(self.papers[rows], self.scores[rows], answer >= 0)
         return np.where(ranks <= DEPTH, ranks, np.inf)
 
-    def quality(self, system: str, answers: pd.DataFrame) -> list[Quality]:
+    def quality(self, system: str, answers: pd.DataFrame, ours: "Ranking | None" = None) -> list[Quality]:
+        """`ours` is the ranking to compare it with, edge by edge."""
         among_known, among_all = self.ranks(answers, known_only=True), self.ranks(answers)
-        figures = []
+        figures, leads = [], 1 / ours.ranks(answers, known_only=True) - 1 / among_known if ours else None
         for case in CASES:
             of_case = (answers["case"] == case).to_numpy()
             known = of_case & (answers["keyword"] >= 0).to_numpy()
             ranks = among_known[known]
             margin = _margin(1 / ranks, answers["paper"].to_numpy()[known])
+            lead = leads[known] if leads is not None and known.any() else None
             figures.append(
                 Quality(
                     system=system,
@@ -53,6 +55,8 @@ class Ranking:
                     hits3=hits(ranks, 3),
                     hits10=hits(ranks, 10),
                     open_hits10=hits(among_all[of_case], 10),
+                    lead=None if lead is None else lead.mean(),
+                    lead_margin=None if lead is None else _margin(lead, answers["paper"].to_numpy()[known]),
                 )
             )
         return figures

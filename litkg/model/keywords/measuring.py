@@ -43,6 +43,10 @@ def measure(trainer: KeywordTrainer, ranker: CalibratedRanker, thorough: bool = 
         systems["structure only"] = baselines.structure_only(trainer, papers)
         without = trainer.fit_ranker(with_ranker=True, with_graph=False)
         systems["without graph model"] = _ranking(trainer.examples("test", with_graph=False), without)
+        silent = trainer.without_messages()
+        tested = silent.examples("test")
+        systems["without message passing"] = _ranking(tested, silent.fit_ranker(with_ranker=True))
+        systems["graph model without messages"] = _ranking(tested, None)
         classes += [neighbour_vote_quality(trainer.holdout.visible)] if classes else []
     chances = ranker.chances(examples)
     outcomes = [
@@ -50,7 +54,11 @@ def measure(trainer: KeywordTrainer, ranker: CalibratedRanker, thorough: bool = 
         for case, rows in zip(CASES, (examples.has_keywords, ~examples.has_keywords), strict=True)
     ]
     figures = Figures(
-        quality=[row for system, ranking in systems.items() for row in ranking.quality(system, answers)],
+        quality=[
+            row
+            for system, ranking in systems.items()
+            for row in ranking.quality(system, answers, None if system == "litkg" else systems["litkg"])
+        ],
         thresholds=[row for outcome in outcomes for row in thresholds(*outcome)],
         calibration=[row for outcome in outcomes for row in calibration_bins(*outcome)],
         curve=trainer.graph.curve,

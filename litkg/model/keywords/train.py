@@ -26,10 +26,10 @@ def train_keyword_model(
     """Fit the keyword model with some edges hidden, and measure it on those.
 
     `dictionary` has words to look for in text beside the graph's keywords. `thorough` also trains and measures the
-    comparisons that each need a model of their own. `final` then learns from the hidden edges too; without it the
-    result has figures and no model. Raises TooLittleData, with the reason, when there is too little to learn from.
+    comparisons that each need a model of their own, on more test edges. `final` then learns from the hidden edges too;
+    without it the result has figures and no model. Raises TooLittleData when there is too little to learn from.
     """
-    trainer = fitted_trainer(corpus, options, dictionary)
+    trainer = fitted_trainer(corpus, options, dictionary, large_test=thorough)
     ranker = trainer.fit_ranker(options.ranker)
     measured = measure(trainer, ranker, thorough)
     return TrainingResult(trainer.final(ranker) if final else None, measured.figures, measured.ranks)

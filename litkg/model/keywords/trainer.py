@@ -6,7 +6,8 @@ the ranker, or stop and calibrate it, or test it. Last, the evidence is learnt a
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -38,7 +39,7 @@ from litkg.model.threads import both
 
 logger = logging.getLogger(__name__)
 
-_LEAST_FOUND = 20
+_LEAST_FOUND, _ENOUGH_RANKER_PAPERS = 20, 12_000
 _UNLIKELY_SHARE = 0.12
 _FEWEST_BARE, _MOST_BARE = 20, 256  # papers with no keywords that show how the last fit moved the scores
 
@@ -54,9 +55,11 @@ class CalibratedRanker:
         return self.calibration(raw_scores(self.ranker, examples.evidence), examples.papers, examples.has_keywords)
 
 
-def fitted_trainer(corpus: Corpus, options: ModelOptions, dictionary: Sequence[str] = ()) -> "KeywordTrainer":
+def fitted_trainer(
+    corpus: Corpus, options: ModelOptions, dictionary: Sequence[str] = (), large_test: bool = False
+) -> "KeywordTrainer":
     """A trainer that has hidden some edges, and has learnt the evidence from the others."""
-    trainer = KeywordTrainer(corpus, options, dictionary)
+    trainer = KeywordTrainer(corpus, options, dictionary, large_test)
     trainer.fit_evidence()
     return trainer
 
@@ -64,16 +67,19 @@ def fitted_trainer(corpus: Corpus, options: ModelOptions, dictionary: Sequence[s
 class KeywordTrainer:
     """The three steps of training, to be called in this order: `fit_evidence`, `fit_ranker` and `final`."""
 
-    def __init__(self, corpus: Corpus, options: ModelOptions, dictionary: Sequence[str] = ()) -> None:
+    def __init__(
+        self, corpus: Corpus, options: ModelOptions, dictionary: Sequence[str] = (), large_test: bool = False
+    ) -> None:
         self.corpus, self.options, self._dictionary = corpus, options, dictionary
-        self.device = choose_device(options.device)
+        self.device, self._large_test = choose_device(options.device), large_test
 
-    def fit_evidence(self) -> None:
+    def fit_evidence(self, fold: int = 0) -> None:
         """Hide some edges, and learn the class, phrase and graph models from the rest."""
         corpus, options = self.corpus, self.options
         if (labelled := np.count_nonzero(row_lengths(corpus.has_keyword))) < LEAST_PAPERS:
             raise TooLittleData(f"{labelled} papers have keywords, and learning takes at least {LEAST_PAPERS}")
-        self.holdout = Holdout.of(corpus)
+        self._fold = fold
+        self.holdout = Holdout.of(corpus, fold, self._large_test)
         if not len(corpus.terms) or not all(len(self.holdout.papers_of(role)) for role in ("test", "validation")):
             raise TooLittleData("too few papers share words or have several keywords to hold any out for testing")
         visible = self.holdout.visible
@@ -89,6 +95,17 @@ class KeywordTrainer:
         validation = self.holdout.answers_of("validation")
         self.graph = GraphTrainer(self.papers.index, self.inputs, validation, options, self.device)
         self.scorer = self._state(self.papers, phrase_model, self.graph.fit())
+
+    def without_messages(self) -> "KeywordTrainer":
+        """After `fit_evidence`: the same, but with a graph model that encodes each node from its own text alone."""
+        silent, encoder = copy(self), self.options.encoder.model_copy(update={"messages": False})
+        silent.options = self.options.model_copy(update={"encoder": encoder})
+        validation = self.holdout.answers_of("validation")
+        silent.graph = GraphTrainer(self.papers.index, self.inputs, validation, silent.options, self.device)
+        silent.scorer = replace(self.scorer, graph=silent.graph.fit())
+        silent._graph_scorer = GraphScorer(silent.scorer.graph, self.scorer.index, self.device)
+        silent._other_folds = [trainer.without_messages() for trainer in self._other_folds]
+        return silent
 
     def _state(self, papers: IndexedCorpus, phrase_model: PhraseModel, graph: TrainedGraph) -> FeatureState:
         learnt, quotas = learn_evidence(papers.corpus), self.options.candidates
@@ -132,12 +149,29 @@ class KeywordTrainer:
         generator = CandidateGenerator(self.scorer, self._graph_scorer if with_graph else None, self.papers)
         return Examples.joined(generator.map(of_block, self.holdout.papers_of(role)))
 
+    @cached_property
+    def _other_folds(self) -> list["KeywordTrainer"]:
+        """Where the hidden edges are few, the evidence is learnt again with others hidden, to give the ranker more."""
+        if self._fold:
+            return []
+        folds = min(self.options.folds, -(-_ENOUGH_RANKER_PAPERS // max(len(self.holdout.papers_of("ranker")), 1)))
+        trainers = [
+            KeywordTrainer(self.corpus, self.options, self._dictionary, self._large_test) for _ in range(folds - 1)
+        ]
+        for fold, trainer in enumerate(trainers, 1):
+            trainer._phrase_counts = self._phrase_counts
+            trainer.fit_evidence(fold)
+        return trainers
+
     def fit_ranker(self, with_ranker: bool, with_graph: bool = True) -> CalibratedRanker:
         """Fit the ranker on one part of the hidden edges, and calibrate it on another."""
         validation, ranker = self.examples("validation", with_graph), None
         if with_ranker:
             logger.info("fitting the ranker")
-            examples = self.examples("ranker", with_graph)
+            folds = [trainer.examples("ranker", with_graph) for trainer in (self, *self._other_folds)]
+            examples = Examples.joined(
+                [replace(each, papers=each.papers + n * len(self.corpus)) for n, each in enumerate(folds)]
+            )
             if examples.right.sum() < _LEAST_FOUND or not len(validation.right):
                 raise TooLittleData(
                     "hardly any keyword is in its paper's text or on another paper, so none can be predicted"

@@ -21,6 +21,9 @@ class Quality(BaseModel):
     hits3: float
     hits10: float
     open_hits10: float  # over all hidden keywords, also those on no other paper
+    # How far litkg's MRR is ahead on the same edges, and half the 95% interval of that difference.
+    lead: float | None = None
+    lead_margin: float | None = None
 
 
 class Threshold(BaseModel):
@@ -53,10 +56,24 @@ class ClassQuality(BaseModel):
     calibration_error: float | None = None
 
 
+class LinkQuality(BaseModel):
+    """Of the institutions' links. A node is a paper that lost its institutions, or an institution with new partners."""
+
+    kind: str  # "affiliations" or "partners"
+    system: str
+    nodes: int
+    hits1: float
+    ndcg10: float
+    claimed: float | None = None  # the mean probability of the likelier links
+    observed: float | None = None  # and the share of them that was right
+
+
 class Figures(BaseModel):
     quality: list[Quality]
     thresholds: list[Threshold]
     calibration: list[CalibrationBin]
     curve: list[TrainingPoint]
     classes: list[ClassQuality] = []
+    affiliations: list[LinkQuality] = []
+    partners: list[LinkQuality] = []
     classes_skipped: str | None = None  # why no class was predicted

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import normalize, pad
 
 from litkg.errors import RunError
 from litkg.model.options import OWN_DECODERS
@@ -36,24 +36,27 @@ class DistMult:
 class CosDistMult(DistMult):
     """g(h, t) = (hᵀ M_r t) · cos(h, t) (Han and Wang, 2024, equation 2).
 
-    Two negative factors make a high score, so it works best on vectors that are not negative.
+    Two negative factors would make a high score. So the cosine sees each vector with one more coordinate, the constant
+    `shift`, which keeps it positive for vectors no longer than that. A shift of 0 gives the paper's own form.
     """
 
     name = "cos-distmult"
 
+    def __init__(self, shift: float = 0) -> None:
+        self.shift = shift
+
     def pairs(self, heads: Tensor, relations: Tensor, tails: Tensor) -> Tensor:
-        cosine = (normalize(heads, dim=-1) * normalize(tails, dim=-1)).sum(-1)
-        return super().pairs(heads, relations, tails) * cosine
+        return super().pairs(heads, relations, tails) * (self._unit(heads) * self._unit(tails)).sum(-1)
 
     def all_pairs(self, heads: Tensor, relations: Tensor, tails: Tensor) -> Tensor:
-        cosine = normalize(heads, dim=-1) @ normalize(tails, dim=-1).T
-        return super().all_pairs(heads, relations, tails) * cosine
+        return super().all_pairs(heads, relations, tails) * (self._unit(heads) @ self._unit(tails).T)
+
+    def _unit(self, vectors: Tensor) -> Tensor:
+        return normalize(pad(vectors, (0, 1), value=self.shift), dim=-1)
 
 
-DECODERS: dict[str, Decoder] = {decoder.name: decoder for decoder in (DistMult(), CosDistMult())}
-
-
-def decoder_named(name: str) -> Decoder:
-    if decoder := DECODERS.get(name) or OWN_DECODERS.get(name):
+def decoder_named(name: str, shift: float = 0) -> Decoder:
+    built_in: dict[str, Decoder] = {decoder.name: decoder for decoder in (DistMult(), CosDistMult(shift))}
+    if decoder := built_in.get(name) or OWN_DECODERS.get(name):
         return decoder
     raise RunError(f"this model was trained with the decoder {name!r}: pass that from Python as `model.decoder`")

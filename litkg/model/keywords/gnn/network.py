@@ -14,16 +14,19 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 
-from litkg.arrays import Flags, Floats, Ints, entries, entry_rows, unit_rows
+from litkg.arrays import Flags, Floats, Ints, empty, entries, entry_rows
 from litkg.errors import InputError
 from litkg.model.keywords.index import Index, Mentions
 from litkg.model.nn.decoders import decoder_named
-from litkg.model.nn.rgcn import Adjacency, RGCNLayer
-from litkg.model.options import Device
+from litkg.model.nn.encoder import PAPER, RGCN, Block, whole_graph
+from litkg.model.nn.rgcn import Adjacency
+from litkg.model.options import Device, EncoderOptions
 
+TITLE, KEYWORD = "title", "keyword"
 CONTEXTS = ("author", "institution", "class")
 _LENGTH = 3.0  # of every encoded vector
 _PATH_FEATURES = 13
+_LEAST_PAPERS_OF_CONTEXT = 3
 
 
 @dataclass(frozen=True)
@@ -65,22 +68,17 @@ def path_features(index: Index, papers: PaperInputs) -> Floats:
 class GraphModel(nn.Module):
     term_vectors: Tensor
 
-    def __init__(self, terms: int, width: int, decoder: str) -> None:
+    def __init__(self, terms: int, width: int, decoder: str, options: EncoderOptions) -> None:
         super().__init__()
-        self.decoder = decoder_named(decoder)
+        self.options, self.decoder = options, decoder_named(decoder, options.shift)
         # Not a parameter: a step updates only the rows that it used.
         self.register_buffer("term_vectors", torch.empty(terms, width))
-        self.into_papers = RGCNLayer(2 + len(CONTEXTS), width, width)
-        self.into_keywords = RGCNLayer(1, width, width)
+        self.encoder = RGCN((TITLE, KEYWORD, *CONTEXTS), (PAPER, KEYWORD), width, options)
         self.has_keyword = nn.Parameter(torch.ones(width))
         self.mentions = nn.Parameter(torch.zeros(width))
         self.degree_weight = nn.Parameter(torch.tensor(0.7))
         self.path = nn.Sequential(nn.Linear(_PATH_FEATURES, 32), nn.ReLU(), nn.Linear(32, 1))
-        with torch.no_grad():  # training starts from plain similarity of texts
-            for layer, share in ((self.into_papers, 0.2), (self.into_keywords, 1.0)):
-                layer.self_weight.copy_(torch.eye(width))
-                layer.relation_weights.copy_(share * torch.eye(width))
-            self.path.get_parameter("2.bias").fill_(3)
+        nn.init.constant_(self.path.get_parameter("2.bias"), 3)
 
     @property
     def device(self) -> torch.device:
@@ -96,15 +94,13 @@ class GraphModel(nn.Module):
         """The input features of texts."""
         return self.edges(bags).aggregate(self.term_vectors)
 
-    def encode_papers(self, text: Tensor, title: Tensor, neighbours: list[tuple[csr_array, Tensor]]) -> Tensor:
-        """`neighbours` are the links and the input features of keywords, then of each of CONTEXTS."""
-        titles = (self.edges(_identity(len(title))), title)
-        return _finish(
-            self.into_papers(text, [titles, *((self.edges(unit_rows(links, 1)), nodes) for links, nodes in neighbours)])
-        )
+    def heard(self, papers: PaperInputs) -> dict[str, csr_array]:
+        """The papers' links that carry messages."""
+        return {kind: links if self.options.messages else empty(*links.shape) for kind, links in papers.links.items()}
 
-    def encode_keywords(self, names: Tensor, links: csr_array, papers: Tensor) -> Tensor:
-        return _finish(self.into_keywords(names, [(self.edges(unit_rows(links, 1)), papers)]))
+    def graph_of(self, papers: PaperInputs) -> Block:
+        # An author of one or two papers would only repeat their own text to them.
+        return whole_graph(self.heard(papers), dict.fromkeys(CONTEXTS, _LEAST_PAPERS_OF_CONTEXT))
 
     def popularity(self, degrees: Floats) -> Tensor:
         return self.degree_weight * self.tensor(degrees).clamp(min=0.5).log()
@@ -121,9 +117,12 @@ def choose_device(name: Device) -> torch.device:
     return torch.device("cuda" if available else "cpu")
 
 
-def _finish(summed: Tensor) -> Tensor:
-    return nn.functional.normalize(summed, dim=1) * _LENGTH
+def to_length(encoded: Tensor) -> Tensor:
+    return nn.functional.normalize(encoded, dim=1) * _LENGTH
 
 
-def _identity(size: int) -> csr_array:
-    return csr_array((np.ones(size, np.float32), np.arange(size), np.arange(size + 1)), shape=(size, size))
+def with_titles(block: Block) -> Block:
+    """In the first layer each paper also hears its own title, as a node of its own."""
+    count = block[PAPER][KEYWORD].shape[0]
+    own = csr_array((np.ones(count, np.float32), np.arange(count), np.arange(count + 1)), shape=(count, count))
+    return block | {PAPER: block[PAPER] | {TITLE: own}}

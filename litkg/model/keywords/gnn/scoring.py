@@ -10,32 +10,34 @@ from torch import Tensor
 from litkg.arrays import (
     Floats,
     Ints,
-    empty,
     entries,
     entry_rows,
-    row_lengths,
-    scale_rows,
+    unit_rows,
     used_columns,
     with_values,
 )
-from litkg.model.keywords.gnn.network import CONTEXTS, GraphModel, PaperInputs, path_features
+from litkg.model.keywords.gnn.network import (
+    KEYWORD,
+    TITLE,
+    GraphModel,
+    PaperInputs,
+    path_features,
+    to_length,
+    with_titles,
+)
 from litkg.model.keywords.index import Index
+from litkg.model.nn.encoder import PAPER
+from litkg.model.options import EncoderOptions
 
 # Only the commonest keywords are compared with every paper. Rarer ones are scored when text or a path leads to them.
 _SEARCHED_KEYWORDS = 6144
-_LEAST_PAPERS_OF_CONTEXT = 3
+# Models of format 1 are one layer, with other names for its weights.
+_FIRST_ENCODER = EncoderOptions(layers=1, diagonal=False, shift=0)
+_FIRST_NAMES = {"into_papers": "encoder.layers.0.paper", "into_keywords": "encoder.layers.0.keyword"}
 
 
-def context_vectors(model: GraphModel, papers: PaperInputs, texts: Tensor) -> dict[str, Tensor]:
-    """The input features of authors, institutions and classes: the mean of their papers'."""
-    vectors = {}
-    for kind in CONTEXTS:
-        by_node = csr_array(papers.links[kind].T)
-        sizes = row_lengths(by_node)
-        vectors[kind] = model.edges(scale_rows(by_node, (sizes >= _LEAST_PAPERS_OF_CONTEXT) / sizes.clip(1))).aggregate(
-            texts
-        )
-    return vectors
+def _state_name(kind: str, depth: int) -> str:
+    return f"{kind} {depth}" if depth else kind
 
 
 @dataclass(frozen=True)
@@ -45,28 +47,36 @@ class TrainedGraph:
     decoder: str
     weights: dict[str, Floats]
     keywords: Floats
-    contexts: dict[str, Floats]
+    contexts: dict[str, Floats]  # by `_state_name`: the vectors that the nodes other than papers send into each layer
+    encoder: EncoderOptions = _FIRST_ENCODER
 
     @classmethod
     @torch.no_grad()
     def of(cls, model: GraphModel, index: Index, papers: PaperInputs) -> "TrainedGraph":
-        texts = model.read(papers.text)
-        keywords = model.encode_keywords(model.read(index.name_terms), csr_array(papers.links["keyword"].T), texts)
+        graph, last = model.graph_of(papers), model.encoder.depth - 1
+        texts = {PAPER: papers.text, TITLE: papers.title, KEYWORD: index.name_terms}
+        states = {kind: model.read(bags) for kind, bags in texts.items()}
+        sent: dict[str, Floats] = {}
+        for depth in range(last):
+            states = model.encoder.convolve(depth, states, graph if depth else with_titles(graph))
+            sent |= {_state_name(kind, depth + 1): states[kind].cpu().numpy() for kind in papers.links}
+        keywords = to_length(model.encoder.convolve(last, states, {KEYWORD: graph[KEYWORD]})[KEYWORD])
         weights = {name: value.cpu().numpy().copy() for name, value in model.state_dict().items()}
-        contexts = {kind: vectors.cpu().numpy() for kind, vectors in context_vectors(model, papers, texts).items()}
-        return cls(model.decoder.name, weights, keywords.cpu().numpy(), contexts)
+        return cls(model.decoder.name, weights, keywords.cpu().numpy(), sent, model.options)
 
     def load_into(self, model: GraphModel, share_memory: bool = False) -> None:
-        model.load_state_dict(
-            {name: torch.from_numpy(value) for name, value in self.weights.items()}, assign=share_memory
-        )
+        weights = {}
+        for name, value in self.weights.items():
+            first, dot, rest = name.partition(".")
+            weights[_FIRST_NAMES.get(first, first) + dot + rest] = torch.from_numpy(value)
+        model.load_state_dict(weights, assign=share_memory)
 
 
 class GraphScorer:
     @torch.no_grad()
     def __init__(self, trained: TrainedGraph, index: Index, device: torch.device) -> None:
         terms, width = trained.weights["term_vectors"].shape
-        model = GraphModel(terms, width, trained.decoder)
+        model = GraphModel(terms, width, trained.decoder, trained.encoder)
         trained.load_into(model, share_memory=True)
         self.model, self.index = model.to(device), index
         self.keywords = model.tensor(trained.keywords)
@@ -75,6 +85,20 @@ class GraphScorer:
         self.searched = np.argsort(-index.degrees, kind="stable")[:_SEARCHED_KEYWORDS]
         self.searched_vectors = self.keywords[self.searched]
 
+    def encode_papers(self, papers: PaperInputs) -> Tensor:
+        """The other nodes send what they did in the trained graph, so a paper need not be in it."""
+        model, links = self.model, {kind: unit_rows(edges, 1) for kind, edges in self.model.heard(papers).items()}
+        own, used = used_columns(links[KEYWORD])
+        texts = {PAPER: papers.text, TITLE: papers.title, KEYWORD: self.index.name_terms[used]}
+        states = {kind: model.read(bags) for kind, bags in texts.items()}
+        for depth in range(model.encoder.depth):
+            states |= {
+                kind: self.contexts[name] for kind in links if (name := _state_name(kind, depth)) in self.contexts
+            }
+            block = {PAPER: links} if depth else with_titles({PAPER: links | {KEYWORD: own}})
+            states = model.encoder.convolve(depth, states, block)
+        return to_length(states[PAPER])
+
 
 class GraphScores:
     """The graph model's view of some papers. Scores are log probabilities among the keywords that a paper lacks."""
@@ -82,11 +106,7 @@ class GraphScores:
     @torch.no_grad()
     def __init__(self, scorer: GraphScorer, papers: PaperInputs) -> None:
         self._scorer, model = scorer, scorer.model
-        own, used = used_columns(papers.links["keyword"])
-        neighbours = [(own, model.read(scorer.index.name_terms[used]))]
-        neighbours += [(papers.links[kind], scorer.contexts[kind]) for kind in CONTEXTS]
-        self._papers = model.encode_papers(model.read(papers.text), model.read(papers.title), neighbours)
-
+        self._papers = scorer.encode_papers(papers)
         self._own, mentions = papers.links["keyword"], papers.mentions.count
         rows, keywords = entry_rows(mentions), mentions.indices
         paths = model.path_scores(self._papers[rows], scorer.keywords[keywords], path_features(scorer.index, papers))
@@ -116,8 +136,8 @@ class GraphScores:
     def name_similarity(self, rows: Ints, name_terms: csr_array, names: Ints) -> Floats:
         """The decoder's score for keywords that have a name and no paper."""
         model = self._scorer.model
-        no_papers = empty(name_terms.shape[0], len(self._papers))
-        return self._decode(rows, model.encode_keywords(model.read(name_terms), no_papers, self._papers), names)
+        encoded = model.encoder({KEYWORD: model.read(name_terms)}, [{KEYWORD: {}}] * model.encoder.depth)
+        return self._decode(rows, to_length(encoded[KEYWORD]), names)
 
     def _decode(self, rows: Ints, vectors: Tensor, columns: Ints) -> Floats:
         model, scores = self._scorer.model, np.empty(len(rows), np.float32)
@@ -138,7 +158,7 @@ class GraphScores:
         return np.asarray(scores - self.log_total[rows])
 
     def ranking(self, depth: int) -> tuple[Ints, Ints, Floats]:
-        """IndexedCorpus, keywords and scores: what the graph model proposes on its own."""
+        """Papers, keywords and scores: what the graph model proposes on its own."""
         rows, keywords = self.best_unmentioned(depth)
         rows, keywords = np.concatenate([rows, entry_rows(self.paths)]), np.concatenate([keywords, self.paths.indices])
         lacking = entries(self._own, rows, keywords) == 0

@@ -5,9 +5,9 @@ import torch
 from torch import Tensor
 
 from litkg.arrays import entry_rows, joined, used_columns
-from litkg.model.keywords.gnn.network import CONTEXTS, GraphModel, path_features
-from litkg.model.keywords.gnn.sampling import Batch, Sampler
-from litkg.model.keywords.gnn.scoring import context_vectors
+from litkg.model.keywords.gnn.batches import Batch, Batches
+from litkg.model.keywords.gnn.network import KEYWORD, TITLE, GraphModel, path_features, to_length, with_titles
+from litkg.model.nn.encoder import PAPER
 from litkg.model.nn.optimisers import Adam, RowAdagrad
 from litkg.model.options import GraphOptions
 
@@ -18,13 +18,13 @@ def mixed_precision(device: torch.device) -> bool:
 
 
 class GradientDescent:
-    """Updates a graph model from a sampler's batches."""
+    """Updates a graph model from batches."""
 
-    def __init__(self, model: GraphModel, sampler: Sampler, options: GraphOptions) -> None:
-        self._model, self._sampler, self._index = model, sampler, sampler.index
+    def __init__(self, model: GraphModel, batches: Batches, options: GraphOptions) -> None:
+        self._model, self._batches, self._index = model, batches, batches.index
         decoding = [*model.path.parameters(), model.degree_weight, model.has_keyword, model.mentions]
         self._optimisers = [
-            Adam([*model.into_papers.parameters(), *model.into_keywords.parameters()], options.layer_rate),
+            Adam(model.encoder.parameters(), options.layer_rate),
             Adam(decoding, options.decoder_rate),
         ]
         self._terms = RowAdagrad(model.term_vectors, 1e-8)
@@ -32,27 +32,32 @@ class GradientDescent:
 
     def epoch(self, most_papers: int, term_rate: float = 0, pace: float = 1) -> float:
         """The mean loss of one pass. Term vectors learn at `term_rate`, and the rest at `pace` times their rates."""
-        # Other papers send the features that they have now, and take no gradient.
-        texts = self._model.read(self._sampler.papers.text)
-        contexts = context_vectors(self._model, self._sampler.papers, texts)
-        batches = map(self._sampler.batch, self._sampler.epoch(most_papers))
-        losses = [self._step(batch, texts, contexts, term_rate, pace) for batch in batches if batch.targets.nnz]
+        # The nodes around a batch send the features that they have now, and take no gradient.
+        papers = self._batches.papers
+        texts = {PAPER: papers.text, TITLE: papers.title, KEYWORD: self._index.name_terms}
+        features = {kind: self._model.read(bags) for kind, bags in texts.items()}
+        batches = map(self._batches.batch, self._batches.epoch(most_papers))
+        losses = [self._step(batch, features, term_rate, pace) for batch in batches if batch.targets.nnz]
         self.steps += len(losses)
         return float(np.mean(losses)) if losses else 0.0
 
-    def _step(self, batch: Batch, texts: Tensor, contexts: dict[str, Tensor], term_rate: float, pace: float) -> float:
-        model, inputs, count = self._model, batch.papers, batch.visible.shape[0]
-        bags = joined([inputs.text, inputs.title, self._index.name_terms[batch.keywords]])
-        terms = model.term_vectors
+    def _step(self, batch: Batch, features: dict[str, Tensor], term_rate: float, pace: float) -> float:
+        model, count, terms = self._model, batch.visible.shape[0], self._model.term_vectors
+        first = with_titles(batch.blocks[0])
+        nodes = batch.nodes | {TITLE: batch.nodes[PAPER][: first[PAPER][TITLE].shape[0]]}
+        inputs = {kind: table.index_select(0, model.tensor(nodes[kind])) for kind, table in features.items()}
         if term_rate:
-            bags, numbers = used_columns(bags)
+            bags, numbers = used_columns(
+                joined([batch.papers.text, batch.papers.title, self._index.name_terms[batch.keywords]])
+            )
             used = model.tensor(numbers.astype(np.int64))
             terms = terms.index_select(0, used).requires_grad_()
-        text, title, names = torch.split(model.edges(bags).aggregate(terms), [count, count, len(batch.keywords)])
-        neighbours = [(batch.visible, names), *((inputs.links[kind], contexts[kind]) for kind in CONTEXTS)]
+            fresh = torch.split(model.edges(bags).aggregate(terms), [count, count, len(batch.keywords)])
+            for kind, rows in zip((PAPER, TITLE, KEYWORD), fresh, strict=True):
+                inputs[kind][: len(rows)] = rows
         with torch.autocast(model.device.type, torch.bfloat16, enabled=mixed_precision(model.device)):
-            papers = model.encode_papers(text, title, neighbours)
-            loss = self._loss(batch, papers, model.encode_keywords(names, batch.senders, texts))
+            encoded = model.encoder(inputs, [first, *batch.blocks[1:]])
+            loss = self._loss(batch, to_length(encoded[PAPER]), to_length(encoded[KEYWORD]))
         loss.backward()  # type: ignore[no-untyped-call]
         for optimiser in self._optimisers:
             optimiser.step(pace)

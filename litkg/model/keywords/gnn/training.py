@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from litkg.arrays import pair_keys
+from litkg.model.keywords.gnn.batches import Batches
 from litkg.model.keywords.gnn.network import GraphModel, PaperInputs
-from litkg.model.keywords.gnn.sampling import Sampler
 from litkg.model.keywords.gnn.scoring import GraphScorer, GraphScores, TrainedGraph
 from litkg.model.keywords.gnn.steps import GradientDescent
 from litkg.model.keywords.index import Index
@@ -42,7 +42,7 @@ class GraphTrainer:
         options, papers = self._options, self._papers
         with torch.random.fork_rng(devices=[]):  # on the processor, so that a seed means the same on any device
             torch.default_generator.manual_seed(options.seed)
-            self._model = GraphModel(papers.text.shape[1], options.width, options.decoder)
+            self._model = GraphModel(papers.text.shape[1], options.width, options.decoder, options.encoder)
             terms = self._model.term_vectors
             terms.copy_(_latent_terms(papers.text, self._model) if from_text else 0.1 * torch.randn_like(terms))
         self._model.to(self._device)
@@ -65,7 +65,9 @@ class GraphTrainer:
 
     def _descent_on(self, index: Index, papers: PaperInputs) -> GradientDescent:
         options = self._options
-        return GradientDescent(self._model, Sampler(index, papers, options.graph, options.seed), options.graph)
+        return GradientDescent(
+            self._model, Batches(index, papers, self._model, options.graph, options.seed), options.graph
+        )
 
     def _until_no_gain(self, epochs: int, most_papers: int, term_rate: float = 0) -> tuple[TrainedGraph, float]:
         best, best_figure = self._epoch(most_papers, term_rate)

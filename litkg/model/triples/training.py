@@ -2,75 +2,69 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 import torch
+from pydantic import Field
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, elu
 
-from benchmarks.triples.layer import DiagonalRgcnLayer, MessageGraph
-from benchmarks.triples.ranking import with_inverses
-from litkg.model.nn.decoders import DECODERS
+from litkg.model.nn.decoders import decoder_named
+from litkg.model.nn.rgcn import RGCNLayer
+from litkg.model.nn.typed_edges import MessageGraph
+from litkg.model.options import Count, Options, Rate, Share
+from litkg.model.triples.ranking import with_inverses
 
 QUERIES_PER_CHUNK = 512
 # Elsewhere bfloat16 is emulated, and many times slower than float32.
 _HAS_BFLOAT16 = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
 
 
-@dataclass(frozen=True)
-class TripleOptions:
-    decoder: str = "distmult"
-    # What the decoder sees. "shifted" pins one coordinate of every node, which keeps cosines above zero.
-    vectors: Literal["signed", "non-negative", "shifted"] = "signed"
-    width: int = 192
-    epochs: int = 10
-    batch: int = 8192
-    uniform_negatives: int = 384
-    edge_dropout: float = 0.5
-    learning_rate: float = 0.1
-    cubic_penalty: float = 0.02
-    shift: float = 12.0
+class TripleOptions(Options):
+    decoder: Literal["cos-distmult", "distmult"] = "cos-distmult"
+    shift: float = Field(default=12, ge=0)  # of COS-DistMult's cosine
+    layers: int = Field(default=1, ge=0, le=4)
+    width: Count = 192
+    epochs: Count = 10
+    batch: Count = 8192
+    least_steps: Count = 4  # in an epoch, so that a small graph still has triples that pass messages
+    uniform_negatives: Count = 384
+    edge_dropout: Share = 0.5
+    learning_rate: Rate = 0.1
+    cubic_penalty: float = Field(default=0.02, ge=0)
     bfloat16: bool = _HAS_BFLOAT16
     seed: int = 0
 
 
 class TripleModel(nn.Module):
-    """Each relation has an inverse of its own, in the layer and in the decoder."""
+    """Each relation has an inverse of its own, in the layers and in the decoder."""
 
     def __init__(self, triples: Tensor, nodes: int, relations: int, options: TripleOptions) -> None:
         super().__init__()
         self.options = options
         self.edges = with_inverses(triples, relations)
         self.graph = MessageGraph(self.edges[:, 0], self.edges[:, 1], self.edges[:, 2], nodes)
-        self.decoder = DECODERS[options.decoder]
+        self.decoder = decoder_named(options.decoder, options.shift)
         self.generator = torch.Generator().manual_seed(options.seed)
         self.nodes = nn.Parameter(0.1 * torch.randn(nodes, options.width, generator=self.generator))
         self.relations = nn.Parameter(0.5 * torch.ones(2 * relations, options.width))
-        self.layer = DiagonalRgcnLayer(2 * relations, options.width)
+        self.layers = nn.ModuleList(
+            RGCNLayer(2 * relations, options.width, options.width, diagonal=True) for _ in range(options.layers)
+        )
 
     def encode(self, keep: Tensor | None = None) -> Tensor:
         """Every node's vector. `keep` says which triples pass messages, in both directions."""
-        vectors: Tensor = self.layer(self.nodes, self.graph.bags(None if keep is None else keep.repeat(2)))
-        return vectors.relu() if self.options.vectors == "non-negative" else vectors
-
-    def shifted(self, vectors: Tensor) -> Tensor:
-        return _pinned(vectors, self.options.shift) if self.options.vectors == "shifted" else vectors
-
-    def weights(self, relations: Tensor) -> Tensor:
-        """The diagonal of each M_r. The pinned coordinate counts in the cosine alone."""
-        weights = self.relations.index_select(0, relations)
-        return _pinned(weights, 0.0) if self.options.vectors == "shifted" else weights
+        vectors: Tensor = self.nodes
+        bags = self.graph.bags(None if keep is None else keep.repeat(2))
+        for depth, layer in enumerate(self.layers):
+            vectors = layer(elu(vectors) if depth else vectors, bags)
+        return vectors
 
     @torch.no_grad()
     def scorer(self) -> Callable[[Tensor, Tensor], Tensor]:
         """Scores of (heads, relations) with every tail, from the weights as they are now."""
-        vectors, weights = self.shifted(self.encode()), self.weights(torch.arange(len(self.relations)))
+        vectors, weights = self.encode().detach(), self.relations.detach().clone()
         return lambda heads, relations: self.decoder.all_pairs(vectors[heads], weights[relations], vectors)
-
-
-def _pinned(rows: Tensor, value: float) -> Tensor:
-    return rows.index_fill(1, torch.tensor(0), value)
 
 
 def train(model: TripleModel) -> Iterator[float]:
@@ -80,7 +74,7 @@ def train(model: TripleModel) -> Iterator[float]:
     """
     options, generator = model.options, model.generator
     triples = len(model.edges) // 2
-    steps = math.ceil(triples / options.batch)
+    steps = min(triples, max(math.ceil(triples / options.batch), options.least_steps))
     optimiser = torch.optim.Adam(model.parameters(), options.learning_rate, betas=(0.8, 0.99), fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.02, steps * options.epochs)
     shares = _tail_shares(model.edges, len(model.relations), len(model.nodes))
@@ -132,8 +126,8 @@ def _decoder_gradients(model: TripleModel, vectors: Tensor, queries: Tensor, sha
         log_chance = torch.log(-torch.expm1(-expected)).to(dtype)
         used = torch.cat([heads, candidates])
         rows = vectors.index_select(0, used).requires_grad_()
-        head_rows, tail_rows = torch.split(model.shifted(rows).to(dtype), [len(heads), len(candidates)])
-        weights = model.weights(relations).to(dtype)
+        head_rows, tail_rows = torch.split(rows.to(dtype), [len(heads), len(candidates)])
+        weights = model.relations.index_select(0, relations).to(dtype)
         scores = model.decoder.all_pairs(head_rows, weights, tail_rows) - log_chance
         own = places[: len(tails)]
         scores.index_put_((torch.arange(len(own)), own), log_chance[own], accumulate=True)  # the answer is always there

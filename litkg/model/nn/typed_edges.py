@@ -1,8 +1,5 @@
-"""An R-GCN layer for graphs with hundreds of relations.
+"""The edges of a graph with hundreds of relations, in the form in which a diagonal R-GCN layer convolves them fast.
 
-    h'_v = h_v + Σ_r Σ_{u ∈ N_r(v)} c_uv · w_r ⊙ h_u
-
-This is the block-diagonal R-GCN (Schlichtkrull et al., 2018, equation 4) with blocks of one, and an identity self-loop.
 Messages are summed per (relation, node) before they are weighted, a cache-sized block at a time, so no array ever has
 a row per edge.
 """
@@ -12,14 +9,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 BAGS_PER_BLOCK = 512
 
 
 @dataclass(frozen=True)
-class Bags:
+class _Side:
     """Edges in runs that share a relation and a receiving node."""
 
     senders: Tensor  # per edge
@@ -29,7 +26,7 @@ class Bags:
     relations: Tensor  # per bag
 
     @classmethod
-    def of_sorted(cls, senders: Tensor, relations: Tensor, receivers: Tensor, norms: Tensor) -> "Bags":
+    def of_sorted(cls, senders: Tensor, relations: Tensor, receivers: Tensor, norms: Tensor) -> "_Side":
         opens = torch.ones(len(senders) + 1, dtype=torch.bool, device=senders.device)
         opens[1:-1] = (relations[1:] != relations[:-1]) | (receivers[1:] != receivers[:-1])
         starts = opens.nonzero().squeeze(1)
@@ -47,6 +44,19 @@ class Bags:
             yield sums, self.receivers[bags], self.relations[bags]
 
 
+@dataclass(frozen=True)
+class Bags:
+    """Edges grouped by receiver for the forward pass, and by sender for the backward one."""
+
+    by_receiver: _Side
+    by_sender: _Side
+
+    def convolve(self, rows: Tensor, weights: Tensor) -> Tensor:
+        """h'_v = h_v + Σ_r Σ_{u ∈ N_r(v)} c_uv · w_r ⊙ h_u, with a row of `weights` for each relation."""
+        output: Tensor = _Messages.apply(rows, weights, self.by_receiver, self.by_sender)
+        return output
+
+
 class MessageGraph:
     """Typed edges, sorted once in each direction, so that a training step can leave some out without sorting again."""
 
@@ -58,7 +68,7 @@ class MessageGraph:
             order = torch.argsort(target * kinds + relations)
             self._orders.append((order, source[order], relations[order], target[order]))
 
-    def bags(self, keep: Tensor | None = None) -> tuple[Bags, Bags]:
+    def bags(self, keep: Tensor | None = None) -> Bags:
         """The kept edges, grouped by receiver and by sender, with c_uv = 1 / √(edges out of u · edges into v)."""
         sides = []
         for order, *columns in self._orders:
@@ -68,15 +78,15 @@ class MessageGraph:
             sides.append(columns)
         into, out_of = (torch.bincount(targets, minlength=self.nodes).float().rsqrt() for *_, targets in sides)
         forward, backward = (
-            Bags.of_sorted(sources, relations, targets, far.index_select(0, sources) * near.index_select(0, targets))
+            _Side.of_sorted(sources, relations, targets, far.index_select(0, sources) * near.index_select(0, targets))
             for (sources, relations, targets), far, near in zip(sides, (out_of, into), (into, out_of), strict=True)
         )
-        return forward, backward
+        return Bags(forward, backward)
 
 
 class _Messages(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, rows: Tensor, weights: Tensor, by_receiver: Bags, by_sender: Bags) -> Tensor:
+    def forward(context: Any, rows: Tensor, weights: Tensor, by_receiver: _Side, by_sender: _Side) -> Tensor:
         context.save_for_backward(rows, weights)
         context.by_sender = by_sender
         rows, output = rows.detach(), rows.clone()  # detached, embedding_bag keeps nothing for a backward of its own
@@ -93,13 +103,3 @@ class _Messages(torch.autograd.Function):
             of_weights.index_add_(0, relations, rows.index_select(0, senders).mul_(sums))
             of_rows.index_add_(0, senders, sums.mul_(weights.index_select(0, relations)))
         return of_rows, of_weights, None, None
-
-
-class DiagonalRgcnLayer(nn.Module):
-    def __init__(self, relations: int, width: int) -> None:
-        super().__init__()
-        self.weights = nn.Parameter(torch.ones(relations, width))
-
-    def forward(self, rows: Tensor, bags: tuple[Bags, Bags]) -> Tensor:
-        output: Tensor = _Messages.apply(rows, self.weights, *bags)
-        return output
