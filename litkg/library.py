@@ -62,9 +62,12 @@ class Library:
             backend.close()
 
     @contextmanager
-    def store(self, write: bool = False, create: bool = False) -> Iterator[Store]:
-        """The graph. `write` holds the writer's lease until the block ends; `create` starts a graph if none exists."""
-        opening = open_store(self.settings, write, create, self._connected(), self._kind_of_store)
+    def store(self, write: bool = False, create: bool = False, brief: bool = False) -> Iterator[Store]:
+        """The graph. `write` holds the writer's lease until the block ends; `create` starts a graph if none exists.
+
+        Other writers wait for a `brief` lease, instead of failing.
+        """
+        opening = open_store(self.settings, write, create, self._connected(), self._kind_of_store, brief)
         with self._writing if write else nullcontext(), opening as store:
             yield store
 
@@ -102,11 +105,13 @@ class Library:
     predict = Command(lambda: commands.predict.predict)
     suggest = Command(lambda: commands.suggest.suggest)
     suggest_many = Command(lambda: commands.suggest.suggest_many)
+    suggest_file = Command(lambda: commands.suggest.suggest_file)
     publish = Command(lambda: commands.publish.publish)
     unpublish = Command(lambda: commands.publish.unpublish)
     rollback = Command(lambda: commands.publish.rollback)
     runs = Command(lambda: commands.publish.runs)
     review = Command(lambda: commands.review.review)
+    apply_decisions = Command(lambda: commands.review.apply_decisions)
     export_thesaurus = Command(lambda: commands.review.export_thesaurus)
     query = Command(lambda: commands.query.query)
     query_text = Command(lambda: commands.query.query_text)

@@ -1,5 +1,6 @@
 """Settings: defaults, then litkg.toml, then the environment, then flags."""
 
+import json
 import os
 import tomllib
 from collections.abc import Iterable
@@ -37,6 +38,15 @@ class NightlyOptions(BaseModel):
     retrain_share: float = Field(default=0.1, ge=0)
     retrain_days: float = Field(default=30, ge=0)
     retry_seconds: tuple[Annotated[float, Field(ge=0)], ...] = (10, 60, 300)
+
+
+class ServeOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    host: str = "127.0.0.1"
+    port: int = Field(default=8740, ge=0, le=65535)
+    hosts: tuple[str, ...] = ()  # further names by which browsers reach the server
+    token: SecretStr | None = Field(default=None, min_length=1, exclude=True)
 
 
 class Settings(BaseSettings):
@@ -78,6 +88,7 @@ class Settings(BaseSettings):
     synonyms: SynonymOptions = SynonymOptions()
     topics: TopicOptions = TopicOptions()
     nightly: NightlyOptions = NightlyOptions()
+    serve: ServeOptions = ServeOptions()
 
     if not TYPE_CHECKING:  # type checkers keep the signature that pydantic derives from the fields
 
@@ -108,6 +119,16 @@ class Settings(BaseSettings):
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return init_settings, env_settings, InitSettingsSource(settings_cls, _read_file())
+
+
+def as_variables(settings: Settings) -> dict[str, str]:
+    """The environment in which another litkg process has these settings."""
+    variables = {}
+    for name, value in settings.model_dump(mode="json", by_alias=True, exclude_none=True).items():
+        variable = name if name.startswith("NEO4J_") else f"LITKG_{name.upper()}"
+        variables[variable] = value if isinstance(value, str) else json.dumps(value)
+    secrets = {"NEO4J_PASSWORD": settings.neo4j_password, "LITKG_SERVE__TOKEN": settings.serve.token}
+    return variables | {variable: secret.get_secret_value() for variable, secret in secrets.items() if secret}
 
 
 def settings_file() -> Path | None:

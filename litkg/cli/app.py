@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from litkg.cli import attach, backup, enrich, export, ingest, predict, publish, query, report, search, train
+from litkg.cli import attach, backup, enrich, export, ingest, predict, publish, query, report, search, serve, train
 from litkg.errors import LitkgError, one_line
 
 
@@ -33,7 +33,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (enrich, search, ingest, export, train, predict, publish, query, report, backup, attach):
+for group in (enrich, search, serve, ingest, export, train, predict, publish, query, report, backup, attach):
     app.add_typer(group.app)
 
 

@@ -77,11 +77,12 @@ def schedule(
     cron: Annotated[str | None, typer.Option(help="When to run. By default '0 2 * * *'.")] = None,
     timezone: Annotated[str | None, typer.Option(help="Such as Asia/Shanghai. By default this machine's.")] = None,
     port: Annotated[int | None, typer.Option(help="Of Prefect's server, on loopback. By default 4200.")] = None,
+    with_pages: Annotated[bool, typer.Option("--serve", help="Run `litkg serve` too.")] = False,
 ) -> None:
     """Run the nightly deployment on this machine, until a signal stops it."""
     from litkg.flows.runtime.scheduling import serve
 
-    serve(settings_with(inbox=inbox, nightly__cron=cron, nightly__timezone=timezone, nightly__port=port))
+    serve(settings_with(inbox=inbox, nightly__cron=cron, nightly__timezone=timezone, nightly__port=port), with_pages)
 
 
 @app.command()

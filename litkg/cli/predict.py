@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from litkg.cli.common import AsJson, Language, library_with, show
+from litkg.errors import InputError
 
 app = typer.Typer()
 
@@ -38,7 +39,9 @@ def predict(
 
 @app.command()
 def suggest(
-    title: Annotated[str, typer.Option(help="The paper's title.")],
+    file: Annotated[Path | None, typer.Argument(help="Manuscripts, in any format that ingest reads.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write the file's keywords to this .csv or .xlsx file.")] = None,
+    title: Annotated[str | None, typer.Option(help="The title of one paper.")] = None,
     abstract: Annotated[str, typer.Option(help="Its abstract.")] = "",
     keyword: Annotated[list[str] | None, typer.Option(help="A keyword that it has already. May be repeated.")] = None,
     top: Annotated[int, typer.Option(min=1, help="The most keywords to show.")] = 10,
@@ -47,9 +50,14 @@ def suggest(
     language: Language = None,
     as_json: AsJson = False,
 ) -> None:
-    """Suggest keywords for a paper that is not in the graph."""
+    """Suggest keywords for a paper that is not in the graph, or for a file of them."""
+    if (title is None) == (file is None) or (file and (abstract or keyword)) or (out and not file):
+        raise InputError("give either a file of manuscripts, with --out if you like, or one paper's --title")
     with library_with(language=language) as library:
-        show(
-            library.suggest(title, abstract, keyword or [], top=top, min_probability=min_probability, run=run),
-            as_json,
-        )
+        if file:
+            show(library.suggest_file(file, out, top=top, min_probability=min_probability, run=run), as_json)
+        else:
+            found = library.suggest(
+                title or "", abstract, keyword or [], top=top, min_probability=min_probability, run=run
+            )
+            show(found, as_json)

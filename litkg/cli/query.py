@@ -72,8 +72,7 @@ def _list_queries(as_json: bool) -> None:
 
     queries = [named_query(name, "neo4j") for name in NAMES]
     if as_json:
-        rows = [{"name": q.name, "needs": q.subject, "defaults": q.defaults, "gives": q.description} for q in queries]
-        typer.echo(json.dumps(rows, indent=2))
+        typer.echo(json.dumps([query.listing() for query in queries], indent=2))
     else:
         lines = text_table(["name", "needs", "gives"], [[q.name, q.subject, q.description] for q in queries])
         typer.echo(

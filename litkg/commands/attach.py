@@ -15,6 +15,7 @@ from litkg.attached.reading import OwnersGraph, check_mapping, read_owners_graph
 from litkg.errors import InputError
 from litkg.ingest.sync.decisions import pair_decisions, paper_decisions
 from litkg.model.kinds import AFFILIATIONS, CLASSES, KEYWORDS, KINDS
+from litkg.runs.deciding import apply_pending
 from litkg.sheets import write_sheet
 from litkg.store import Store
 from litkg.store.home import forget
@@ -94,6 +95,7 @@ def detach(library: "Library", save: Path | str | None = None) -> DetachSummary:
         raise InputError("`litkg detach` is for a graph that [existing] in litkg.toml describes")
     folder = Path(save or settings.home / f"decisions-{datetime.now():%Y%m%d-%H%M%S}")
     with library.store(write=True) as store:
+        apply_pending(store, settings)
         sheets = {folder / f"{name}.csv": rows for name, rows in _decision_sheets(store) if len(rows)}
         if taken := [path for path in sheets if path.exists()]:
             raise InputError(f"{taken[0]} exists: give --save another folder")

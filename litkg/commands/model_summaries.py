@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from pydantic import BaseModel
 
@@ -149,3 +150,26 @@ class SuggestSummary(Summary):
     def lines(self) -> list[str]:
         rows = [[found.keyword, f"{found.probability:.2f}", found.why] for found in self.suggestions]
         return text_table(["keyword", "probability", "why"], rows) if rows else ["No keyword is likely enough."]
+
+
+class PaperSuggestions(BaseModel):
+    title: str
+    suggestions: list[Suggestion]
+
+
+class FileSuggestSummary(Summary):
+    COLUMNS: ClassVar = ["title", "keyword", "probability", "why"]
+
+    run: str
+    papers: list[PaperSuggestions]
+    rejected: list[str]  # the rows that could not be read, with the reason
+    path: Path | None
+
+    def rows(self) -> list[list[object]]:
+        return [[p.title, s.keyword, s.probability, s.why] for p in self.papers for s in p.suggestions]
+
+    def lines(self) -> list[str]:
+        left_out = [f"Left out {reason}" for reason in self.rejected]
+        if self.path:
+            return [f"Wrote the keywords of {len(self.papers):,} papers to {self.path}", *left_out]
+        return [*text_table(self.COLUMNS, self.rows(), decimals=2), *left_out]

@@ -1,15 +1,16 @@
 """Stores the decisions of a review sheet, and writes the synonyms as a thesaurus for VOSviewer."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from litkg.attached import updating
-from litkg.attached.store import AttachedStore
 from litkg.commands.outputs import output
 from litkg.files import replacing
-from litkg.ingest.rules.stored import adopt_rules
-from litkg.ingest.sync.decisions import count_decisions, record_decisions, record_pair_decisions
-from litkg.runs.publishing import finish_publishing, settle_pairs
+from litkg.ingest.staging import printable
+from litkg.ingest.sync.decisions import count_decisions
+from litkg.runs import journal
+from litkg.runs.deciding import apply_pending, store_review
+from litkg.runs.journal import ReviewEntry
 from litkg.runs.review import match, read_sheet
 from litkg.runs.summaries import ReviewSummary, ThesaurusSummary
 from litkg.runs.thesaurus import thesaurus_lines
@@ -22,18 +23,13 @@ def review(library: "Library", path: str | Path) -> ReviewSummary:
     """Store the decisions in a sheet from `predict`: accepted links become facts, and rejected ones stay out."""
     sheet = read_sheet(Path(path))
     with library.store(write=True) as store:
-        finish_publishing(store, library.settings)
+        began, reviewer = datetime.now(UTC), printable(Path(Path(path).name))
+        apply_pending(store, library.settings)
         found = match(store, library.settings, sheet)
-        if isinstance(store, AttachedStore):
-            updating.record_decisions(store, found.decisions)
-            adopt_rules(store, {}, found.pair_decisions)
-            updating.take_stock(store)
-        else:
-            record_decisions(store, found.decisions)
-            if found.pair_decisions:
-                record_pair_decisions(store, found.pair_decisions)
-        if found.pair_decisions:
-            settle_pairs(store)
+        store_review(store, found)
+        journal.note_applied(
+            store, [entry.model_copy(update={"reviewer": reviewer, "at": began}) for entry in found.entries]
+        )
         accepted, rejected = count_decisions(store)
     verdicts = [*(each.accepted for each in found.decisions), *(each.accepted for each in found.pair_decisions)]
     return ReviewSummary(
@@ -47,6 +43,15 @@ def review(library: "Library", path: str | Path) -> ReviewSummary:
         reversed=found.reversed,
         share_accepted=accepted / (accepted + rejected) if accepted + rejected else None,
     )
+
+
+def apply_decisions(library: "Library") -> list[ReviewEntry]:
+    """Make the graph follow the decisions that `litkg serve` has stored, and return them."""
+    with library.store() as store:
+        if not journal.pending(store):
+            return []
+    with library.store(write=True, brief=True) as store:
+        return apply_pending(store, library.settings)
 
 
 def export_thesaurus(library: "Library", out: str | Path = "thesaurus.txt") -> ThesaurusSummary:

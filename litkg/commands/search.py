@@ -1,5 +1,6 @@
 """Search: the papers on a topic, best first, each with how it was found."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from litkg.commands.query import QueryResult
@@ -7,9 +8,9 @@ from litkg.errors import InputError
 from litkg.queries.parameters import year_range
 from litkg.queries.title_search import MAX_CHARACTERS
 from litkg.search.index import SearchIndex, index_version, open_index
-from litkg.search.link_index import Way
+from litkg.search.link_index import Array, Way
 from litkg.search.ranking import Ranking, rank
-from litkg.search.text_index import terms_of
+from litkg.search.text_index import Within, terms_of
 from litkg.text.spelling import keyword_id, keyword_key, normalise
 from litkg.text.table import text_table
 
@@ -46,6 +47,26 @@ class SearchResult(QueryResult):
 
 def search(library: "Library", text: str, *, limit: int = 20, years: str | int | None = None) -> SearchResult:
     """The papers on a topic, best first. The text may be a keyword or any words. `years` is such as "2018-2022"."""
+    with library.store() as store:
+        index, thesaurus = library.kept(
+            "search", index_version(store), lambda: (open_index(store), store.state("thesaurus") or {})
+        )
+    return SearchResult.of(
+        library, store, COLUMNS, search_index(index, thesaurus, text, library.settings.language, limit, years)
+    )
+
+
+def search_index(
+    index: SearchIndex,
+    thesaurus: dict[str, str],
+    text: str,
+    language: str,
+    limit: int,
+    years: str | int | None = None,
+    among: Array | None = None,
+    skip: int = 0,
+) -> list[dict[str, Any]]:
+    """The best `limit` hits, less the first `skip`. `among` has the index's rows of the papers to search."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the text to search for is longer than {MAX_CHARACTERS:,} characters")
     text = text.encode(errors="replace").decode()
@@ -53,16 +74,12 @@ def search(library: "Library", text: str, *, limit: int = 20, years: str | int |
         raise InputError("the text to search for has no letter or digit")
     if limit < 1:
         raise InputError("the limit must be at least 1")
-    within, key = year_range(years) if years else None, keyword_key(text)
-    with library.store() as store:
-        index, thesaurus = library.kept(
-            "search", index_version(store), lambda: (open_index(store), store.state("thesaurus") or {})
-        )
+    within, key = Within(year_range(years) if years else None, among), keyword_key(text)
     keyword = index.links.keyword(keyword_id(thesaurus.get(key, key)))
     ranking = rank(index, text, keyword, within, limit)
-    language = library.settings.language
+    ranking = replace(ranking, rows=ranking.rows[skip:], scores=ranking.scores[skip:], edges=ranking.edges[skip:])
     chinese = language == "zh" or (language == "auto" and not normalise(text).isascii())
-    return SearchResult.of(library, store, COLUMNS, _rows(index, ranking, terms, keyword, chinese))
+    return _rows(index, ranking, terms, keyword, chinese)
 
 
 def _rows(

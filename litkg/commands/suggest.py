@@ -2,20 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from litkg.arrays import sparse
-from litkg.commands.model_summaries import Suggestion, SuggestSummary
+from litkg.commands.model_summaries import FileSuggestSummary, PaperSuggestions, Suggestion, SuggestSummary
+from litkg.commands.outputs import output
 from litkg.errors import InputError
 from litkg.export.corpus import corpus_of_texts
 from litkg.ingest import limits
+from litkg.ingest.reading import read_files
 from litkg.model.data.corpus import Corpus
 from litkg.model.keywords.model import KeywordModel
 from litkg.runs.folder import Run
 from litkg.runs.history import chosen_run
+from litkg.sheets import check_sheet_path, write_sheet
 from litkg.store import store_name
 from litkg.text.spelling import keyword_id, keyword_key
 
@@ -58,6 +62,37 @@ def suggest(
     return SuggestSummary(store=store_name(library.settings), run=model.run.id, suggestions=found)
 
 
+def suggest_file(
+    library: "Library",
+    path: Path | str,
+    out: Path | str | None = None,
+    *,
+    top: int = 10,
+    min_probability: float = 0.01,
+    run: str | None = None,
+) -> FileSuggestSummary:
+    """The likeliest keywords of each paper in an export file, which is not ingested. `out` takes them as a sheet."""
+    if out:
+        check_sheet_path(Path(out))
+        if Path(out).resolve() == Path(path).resolve():
+            raise InputError(f"{out} is the file of the manuscripts: give another name")
+    readings = list(read_files([path], library.settings.columns))
+    records = [record for reading in readings for record in reading.records]
+    model = ready_model(library, run)
+    lists = model.suggest([Manuscript(r.title, r.abstract, r.keywords) for r in records], top, min_probability)
+    summary = FileSuggestSummary(
+        store=store_name(library.settings),
+        run=model.run.id,
+        papers=[PaperSuggestions(title=r.title, suggestions=own) for r, own in zip(records, lists, strict=True)],
+        rejected=[f"row {reject.row}: {reject.reason}" for reading in readings for reject in reading.rejects],
+        path=Path(out) if out else None,
+    )
+    if summary.path:
+        with output(library, summary.path, FileSuggestSummary.COLUMNS):
+            write_sheet(pd.DataFrame(summary.rows(), columns=FileSuggestSummary.COLUMNS), summary.path)
+    return summary
+
+
 @dataclass(frozen=True)
 class ReadyModel:
     """A run's keyword model, with the thesaurus that the graph has now."""
@@ -68,11 +103,15 @@ class ReadyModel:
     thesaurus: dict[str, str]
     retired: frozenset[str]  # the ids of the keywords that the thesaurus merges or drops
 
-    def suggest(self, papers: Sequence[Manuscript], top: int, min_probability: float) -> list[list[Suggestion]]:
+    def suggest(
+        self, papers: Sequence[Manuscript], top: int, min_probability: float, reasons: bool = True
+    ) -> list[list[Suggestion]]:
         if not papers:
             return []
         found: list[list[Suggestion]] = [[] for _ in papers]
-        table = self.model.predict(self._corpus(papers), top + len(self.retired), min_probability, self.language)
+        table = self.model.predict(
+            self._corpus(papers), top + len(self.retired), min_probability, self.language if reasons else None
+        )
         for row in table.to_dict("records"):
             if row["keyword_id"] not in self.retired:
                 found[int(row["paper_id"])].append(Suggestion.model_validate(row))
@@ -82,7 +121,7 @@ class ReadyModel:
         names: dict[str, tuple[int, str]] = {}  # each keyword's number and name, by its id
         links = set()
         for row, paper in enumerate(papers):
-            _check(paper)
+            check_manuscript(paper)
             for name in paper.keywords:
                 own_key = keyword_key(name)
                 if key := self.thesaurus.get(own_key, own_key):
@@ -109,7 +148,7 @@ def ready_model(library: "Library", run_id: str | None) -> ReadyModel:
     return ReadyModel(run, model, run.language(settings), thesaurus, retired)
 
 
-def _check(paper: Manuscript) -> None:
+def check_manuscript(paper: Manuscript) -> None:
     if not keyword_key(paper.title):
         raise InputError("a paper needs a title")
     for field in ("title", "abstract"):

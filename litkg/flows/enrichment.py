@@ -15,9 +15,10 @@ from litkg.flows.tasks import Stages
 from litkg.library import Library
 from litkg.runs import gate
 from litkg.runs.attempts import Attempt, Journal
+from litkg.runs.deciding import apply_pending
 from litkg.runs.folder import Run, open_run
 from litkg.runs.history import prune, published_run
-from litkg.runs.publishing import finish_publishing, restore_published
+from litkg.runs.publishing import restore_published
 from litkg.search.gains import topic_gains
 from litkg.search.index import SearchIndex, open_index
 from litkg.store import Store, store_name
@@ -52,11 +53,11 @@ class Enrichment:
             create_markdown_artifact(summary.markdown(), key=f"litkg-{self.journal.attempt.flow}")
 
     def take_over(self) -> Store:
-        """Keep other writers out until the end, and finish a publish that the last one left."""
+        """Keep other writers out until the end, finish a publish that the last one left, and apply new decisions."""
         store = self.stages.run("lease", lambda: self._lease.enter_context(self.library.store(write=True)))
         self.journal.store = store
         self.journal.note()
-        self.stages.run("finish publishing", lambda: finish_publishing(store, self.settings))
+        self.stages.run("finish publishing", lambda: apply_pending(store, self.settings))
         return store
 
     def restore_published(self, store: Store) -> None:

@@ -34,3 +34,9 @@ def both(first: Callable[[], S], second: Callable[[], T]) -> tuple[S, T]:
     calls: list[Callable[[], Any]] = [first, second]
     one, other = in_threads(lambda call: call(), calls)
     return one, other
+
+
+def use_one_core() -> None:
+    """For a thread whose pieces of work are too small to share out."""
+    torch.set_num_threads(1)
+    xgboost.set_config(nthread=1)

@@ -56,6 +56,9 @@ class NamedQuery:
         """The options that a user may give, with their values when left out."""
         return {name: value for name, value in DEFAULTS.items() if self.takes(_SEEN_IN_CYPHER_AS.get(name, name))}
 
+    def listing(self) -> dict[str, Any]:
+        return {"name": self.name, "needs": self.subject, "defaults": self.defaults, "gives": self.description}
+
     def takes(self, parameter: str) -> bool:
         return parameter in self._parameters
 

@@ -1,6 +1,7 @@
 """The report as one HTML page that needs no other file and no network."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from importlib.resources import files
 from typing import Any
 
@@ -8,7 +9,6 @@ import jinja2
 import pandas as pd
 
 from litkg.facts import among
-from litkg.files import FORMULA_START
 from litkg.model.kinds import KEYWORDS
 from litkg.model.links import PAPER, LinkKind
 from litkg.model.metrics.figures import Figures
@@ -18,7 +18,7 @@ from litkg.report.topic_map import topic_map
 from litkg.report.words import Language, Words
 from litkg.runs.predictions import evenly_spread
 
-MAX_ROWS = 100_000  # more would make the page slow to open, and nobody ticks that many
+MAX_ROWS = 100_000  # more would make the page slow to open
 SAMPLE_ROWS = 8
 _BASELINES = ("popularity", "string matching")
 
@@ -54,16 +54,12 @@ def render(content: Content, language: Language) -> str:
         charts=charts,
         samples=[_sample(content, kind) for kind, rows in content.links.items() if len(rows) and kind is not KEYWORDS],
         table=_table(content, words),
-        sheet=_sheet_name(content),
+        written=datetime.now(),
     )
 
 
 def _asset(package: str, name: str) -> str:
     return (files(package) / name).read_text(encoding="utf-8")
-
-
-def _sheet_name(content: Content) -> str:
-    return f"decisions-{content.run.id}.csv"
 
 
 def _mrr(figures: Figures, case: str, systems: tuple[str, ...] = ("litkg",)) -> float | None:
@@ -77,16 +73,27 @@ def _cards(content: Content, words: Words) -> list[Card]:
     cards = [Card(words("card_edges"), f"{len(predictions):,}", edges)]
     if bare.any():
         cards.append(Card(words("card_bare"), f"{(gained & bare).sum():,}", words("card_bare_note", bare=bare.sum())))
-    cut = content.publication.min_probability
-    if above := [row for row in figures.thresholds if row.written and row.probability >= cut - 1e-9]:
-        cut = min(row.probability for row in above)
-        right, written = (sum(getattr(r, n) for r in above if r.probability == cut) for n in ("right", "written"))
-        note = words("card_right_note", right=right, written=written, cut=cut)
-        cards.append(Card(words("card_right"), f"{right / written:.0%}", note))
+    if card := _trust_card(content, words):
+        cards.append(card)
     ours, baseline = _mrr(figures, "warm"), _mrr(figures, "warm", _BASELINES)
     if ours is not None and baseline is not None:
         cards.append(Card(words("card_mrr"), f"{ours:.2f}", words("card_mrr_note", baseline=baseline)))
     return cards
+
+
+def _trust_card(content: Content, words: Words) -> Card | None:
+    """Tests have far more papers without keywords than a library does, so each case weighs what it does in the run."""
+    least = content.publication.min_probability - 1e-9
+    tested = [row for row in content.figures.thresholds if row.written and row.probability >= least]
+    if not tested or content.predictions.empty:
+        return None
+    cut, papers = min(row.probability for row in tested), content.papers
+    warm = among(content.predictions["paper_id"], papers["paper_id"][papers["keywords"] > 0]).mean()
+    weighted = [(warm if r.case == "warm" else 1 - warm, r.right / r.written) for r in tested if r.probability == cut]
+    if sum(weight for weight, _ in weighted) < 0.999:  # a case that the run has was not tested
+        return None
+    right = sum(weight * share for weight, share in weighted)
+    return Card(words("card_right"), f"{right:.0%}", words("card_right_note", cut=cut, share=warm))
 
 
 def _sample(content: Content, kind: LinkKind) -> LinkSample:
@@ -101,19 +108,16 @@ def _table(content: Content, words: Words) -> dict[str, Any]:
     """What predictions.js draws. Papers, keywords and reasons repeat, so rows give their numbers."""
     rows = content.predictions.head(MAX_ROWS)
     paper_numbers, paper_ids = pd.factorize(rows["paper_id"].astype(str))
-    keyword_numbers, keyword_ids = pd.factorize(rows["keyword_id"].astype(str))
+    keyword_numbers, _ = pd.factorize(rows["keyword_id"].astype(str))
     reason_numbers, reasons = pd.factorize(rows["why"].astype(str).fillna(""))
     titles = content.papers.set_index("paper_id")["title"].reindex(paper_ids).fillna("")
     own = _own_keywords(content, pd.Series(paper_ids))
     names = rows.drop_duplicates("keyword_id")["keyword"]
     columns = (paper_numbers, keyword_numbers, rows["probability"].round(4), reason_numbers, rows["new"].astype(int))
     return {
-        "run": content.run.id,
-        "sheet": _sheet_name(content),
-        "formula_start": FORMULA_START,
-        "words": {key: words(key) for key in ("tally", "range", "no_match", "no_keywords")},
-        "papers": [(paper, title, own.get(paper, "")) for paper, title in zip(paper_ids.tolist(), titles, strict=True)],
-        "keywords": list(zip(keyword_ids.tolist(), names.tolist(), strict=True)),
+        "words": {key: words(key) for key in ("range", "no_match", "no_keywords")},
+        "papers": [(title, own.get(paper, "")) for paper, title in zip(paper_ids.tolist(), titles, strict=True)],
+        "keywords": names.tolist(),
         "reasons": reasons.tolist(),
         "rows": list(zip(*(column.tolist() for column in columns), strict=True)),
     }

@@ -10,9 +10,12 @@ Language = Literal["zh", "en"]
 class Words:
     """`words("key", count=3)` is the text of that key in words.toml, filled in."""
 
-    def __init__(self, language: Language) -> None:
+    def __init__(self, language: Language, *more: str) -> None:
+        """`more` names further packages with a words.toml."""
         self.language = language
-        table = tomllib.loads((files(__package__) / "words.toml").read_text(encoding="utf-8"))
+        table: dict[str, dict[str, str]] = {}
+        for package in (__package__, *more):
+            table |= tomllib.loads((files(package) / "words.toml").read_text(encoding="utf-8"))
         self._texts: dict[str, str] = {key: texts[language] for key, texts in table.items()}
 
     def __call__(self, key: str, **values: object) -> str:

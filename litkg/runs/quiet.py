@@ -12,6 +12,7 @@ from litkg.files import replacing
 from litkg.ingest.reading import file_digest, find_files
 from litkg.runs.attempts import LAST_ATTEMPT
 from litkg.runs.folder import run_ids
+from litkg.runs.journal import pending
 from litkg.settings import Settings
 from litkg.store import Store
 
@@ -29,6 +30,7 @@ def is_quiet(store: Store, settings: Settings) -> bool:
     with suppress(InputError, OSError):
         return (
             not _has_new_files(store, settings)
+            and not pending(store)
             and _path(settings).read_text() == _mark(store, settings)
             and not store.changed_by_others()
         )
@@ -52,7 +54,7 @@ def _mark(store: Store, settings: Settings) -> str:
     rule_files = (settings.thesaurus, settings.institutions, settings.authors, settings.taxonomy)
     parts = [
         version("litkg"),
-        settings.model_dump(mode="json"),
+        settings.model_dump(mode="json", exclude={"nightly", "serve"}),
         [file_digest(path) for path in rule_files if path],
         run_ids(settings),
         (settings.home / "search" / "current.json").is_file(),

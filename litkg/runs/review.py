@@ -13,6 +13,7 @@ from litkg.ingest.tables import read_columns
 from litkg.model.kinds import KINDS
 from litkg.model.links import PAPER, LinkKind
 from litkg.runs.decided import pair_verdicts
+from litkg.runs.journal import ReviewEntry, Verdict
 from litkg.runs.sheet_nodes import Cells, EndFinder, Found, NodeIds, NoMatch
 from litkg.runs.summaries import Reversal, Unmatched
 from litkg.settings import Settings
@@ -52,6 +53,7 @@ class Review:
     unmatched: list[Unmatched] = field(default_factory=list)
     reversed: list[Reversal] = field(default_factory=list)
     changing: list[int] = field(default_factory=list)  # their decision is not the one that the graph holds
+    entries: list[ReviewEntry] = field(default_factory=list)  # of those rows, for the journal
 
     def rows_not_stored(self) -> list[int]:
         return sorted([*self.changing, *(miss.row for miss in self.unmatched)])
@@ -110,11 +112,20 @@ def match(store: Store, settings: Settings, sheet: Sheet) -> Review:
             review.authors_own += rows
         if (was := earlier.get(link)) != accepted:
             review.changing += rows
+            review.entries.append(_entry(kind, ids, start, end, accepted))
             if was is not None:
                 review.reversed.append(Reversal.of(min(rows), f"{start.name} → {end.name}", was, accepted))
     review.unmatched.sort(key=lambda miss: miss.row)
     review.reversed.sort(key=lambda reversal: reversal.row)
     return review
+
+
+def _entry(kind: LinkKind, ids: NodeIds, start: Found, end: Found, accepted: bool | None) -> ReviewEntry:
+    one, other = (node.id if kind.start is PAPER else ids.own(kind.end.label, node.name) for node in (start, end))
+    decision: Verdict | None = None if accepted is None else "accept" if accepted else "reject"
+    return ReviewEntry(
+        kind=kind.name, start=one, end=other, start_name=start.name, end_name=end.name, decision=decision, reviewer=""
+    )
 
 
 def _verdict(cell: str) -> bool | None:

@@ -7,7 +7,7 @@ import numpy as np
 from litkg.queries.topic import Topic
 from litkg.search.index import SearchIndex
 from litkg.search.link_index import Array, LinkIndex, Way
-from litkg.search.text_index import Found, terms_of
+from litkg.search.text_index import Found, Within, terms_of
 
 # A mention weighs what it does for topic links, so that a link's score and the words are on one scale.
 _TITLE, _KEYWORD, _ABSTRACT, _MOST_IN_ABSTRACT = 0.9, 0.9, 0.22, 5
@@ -25,20 +25,22 @@ class Ranking:
     topic: Topic[int]
 
 
-def rank(index: SearchIndex, text: str, keyword: int | None, years: tuple[int, int] | None, limit: int) -> Ranking:
+def rank(index: SearchIndex, text: str, keyword: int | None, within: Within, limit: int) -> Ranking:
     """`keyword` is the one that the text names, if any."""
     links, size = index.links, len(index.links.years)
     topic = links.topic(keyword) if keyword is not None else Topic[int](set(), set())
     own, predicted, edges, rejected = _from_graph(links, topic)
     names = sorted(topic.synonyms, key=lambda each: (links.keyword_edges[each] - links.keyword_edges[each + 1], each))
     phrases = [terms_of(name) for name in (text, *(links.name(each).partition("(")[0] for each in names[:_MOST_NAMES]))]
-    own += _mentions(index, list(dict.fromkeys(tuple(terms) for terms in phrases if terms)), years, limit + _DEPTH)
-    words = _WORDS * _relative(index.text.any_word(phrases[0], years, limit + _DEPTH), size)
+    own += _mentions(index, list(dict.fromkeys(tuple(terms) for terms in phrases if terms)), within, limit + _DEPTH)
+    words = _WORDS * _relative(index.text.any_word(phrases[0], within, limit + _DEPTH), size)
     similar = _like(links.vectors, 1 - np.exp(-np.maximum(own, predicted) - words**2))
     evidence = np.maximum(own + similar, predicted) + words
     evidence[(own + predicted + words == 0) & (similar < _LEAST_SIMILAR)] = 0
     evidence[rejected] = 0
-    if years:
+    if within.rows is not None:
+        evidence[np.setdiff1d(np.arange(size), within.rows, assume_unique=True)] = 0
+    if years := within.years:
         evidence[(links.years < years[0]) | (links.years > years[1])] = 0
     rows = _best(evidence, limit)
     return Ranking(rows, 1 - np.exp(-evidence[rows] / 1.5), edges[rows], topic)
@@ -62,14 +64,14 @@ def _from_graph(links: LinkIndex, topic: Topic[int]) -> tuple[Array, Array, Arra
     return own, predicted, telling, rejected
 
 
-def _mentions(index: SearchIndex, phrases: list[tuple[str, ...]], years: tuple[int, int] | None, depth: int) -> Array:
+def _mentions(index: SearchIndex, phrases: list[tuple[str, ...]], within: Within, depth: int) -> Array:
     evidence, counts = np.zeros(len(index.links.years)), np.zeros(len(index.links.years))
     for field, weight in (("title", _TITLE), ("keywords", _KEYWORD)):
-        evidence[index.text.holding(field, phrases, years, 4 * depth).rows] += weight
+        evidence[index.text.holding(field, phrases, within, 4 * depth).rows] += weight
     for terms in phrases:
         # A longer name of the topic would count the shorter one's mentions again.
         if not any(other != terms and set(other) <= set(terms) for other in phrases):
-            found = index.text.counts("abstract", terms, years, 2 * depth)
+            found = index.text.counts("abstract", terms, within, 2 * depth)
             counts[found.rows] += found.scores
     return np.asarray(evidence + _ABSTRACT * counts.clip(max=_MOST_IN_ABSTRACT))
 

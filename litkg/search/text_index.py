@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import tantivy
@@ -17,6 +17,13 @@ WEIGHTS = {"title": 1.5, "keywords": 1.5, "abstract": 1.0}
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _ANALYSER = "litkg"
 _K1 = 1.2  # of tantivy's BM25
+
+
+class Within(NamedTuple):
+    """The papers to search among. None allows all."""
+
+    years: tuple[int, int] | None = None
+    rows: NDArray[Any] | None = None
 
 
 class Found(NamedTuple):
@@ -68,18 +75,18 @@ class TextIndex:
         index.config_reader("manual")
         self._schema, self._searcher = index.schema, index.searcher()
 
-    def any_word(self, terms: Sequence[str], years: tuple[int, int] | None, depth: int) -> Found:
+    def any_word(self, terms: Sequence[str], within: Within, depth: int) -> Found:
         """The best papers by BM25."""
         whole = [term for at, term in enumerate(terms) if not (at and len(term) == 1 and terms[at - 1][1:] == term)]
-        return self._best(_either(self._anywhere([term]) for term in dict.fromkeys(whole)), years, depth)
+        return self._best(_either(self._anywhere([term]) for term in dict.fromkeys(whole)), within, depth)
 
-    def holding(self, field: str, phrases: Sequence[Sequence[str]], years: tuple[int, int] | None, depth: int) -> Found:
+    def holding(self, field: str, phrases: Sequence[Sequence[str]], within: Within, depth: int) -> Found:
         """Papers that have one of these runs of terms in a field."""
-        return self._best(_either(self._phrase(field, terms) for terms in phrases), years, depth)
+        return self._best(_either(self._phrase(field, terms) for terms in phrases), within, depth)
 
-    def counts(self, field: str, terms: Sequence[str], years: tuple[int, int] | None, depth: int) -> Found:
+    def counts(self, field: str, terms: Sequence[str], within: Within, depth: int) -> Found:
         """How often papers have a run of terms in a field, scaled to a text of the usual length, from BM25."""
-        found, papers = self._best(self._phrase(field, terms), years, depth), self._searcher.num_docs
+        found, papers = self._best(self._phrase(field, terms), within, depth), self._searcher.num_docs
         having = np.array([self._searcher.doc_freq(field, term) for term in terms])
         saturation = (found.scores / (_K1 + 1) / np.log1p((papers - having + 0.5) / (having + 0.5)).sum()).clip(max=0.9)
         return Found(found.rows, _K1 * saturation / (1 - saturation))
@@ -91,7 +98,7 @@ class TextIndex:
         # Each test that a paper passes adds a bit to its score.
         bits = [(Occur.Should, Query.const_score_query(test, 2**bit)) for bit, test in enumerate(tests.values())]
         wanted = Query.const_score_query(Query.term_set_query(self._schema, "row", list(rows)), 0)
-        found = self._best(Query.boolean_query([(Occur.Must, wanted), *bits]), None, len(rows))
+        found = self._best(Query.boolean_query([(Occur.Must, wanted), *bits]), Within(), len(rows))
         scored = zip(found.rows.tolist(), found.scores.tolist(), strict=True)
         return {row: [name for bit, name in enumerate(tests) if int(score) >> bit & 1] for row, score in scored}
 
@@ -107,10 +114,15 @@ class TextIndex:
             return Query.term_query(self._schema, field, terms[0])
         return Query.phrase_query(self._schema, field, list(terms))
 
-    def _best(self, query: Query, years: tuple[int, int] | None, depth: int) -> Found:
-        if years:
-            within = Query.range_query(self._schema, "year", tantivy.FieldType.Integer, *years)
-            query = Query.boolean_query([(Occur.Must, query), (Occur.Must, Query.const_score_query(within, 0))])
+    def _best(self, query: Query, within: Within, depth: int) -> Found:
+        filters = []
+        if within.years:
+            filters.append(Query.range_query(self._schema, "year", tantivy.FieldType.Integer, *within.years))
+        if within.rows is not None:
+            filters.append(Query.term_set_query(self._schema, "row", within.rows.tolist()))
+        if filters:
+            tests = [(Occur.Must, Query.const_score_query(test, 0)) for test in filters]
+            query = Query.boolean_query([(Occur.Must, query), *tests])
         hits = self._searcher.search(query, max(1, min(depth, self._searcher.num_docs)), count=False).hits
         rows = self._searcher.fast_field_values("row", [address for _, address in hits])
         return Found(np.array(rows, np.int64), np.array([score for score, _ in hits], np.float64))

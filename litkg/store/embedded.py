@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-IDLE_SECONDS = 1.0
+IDLE_SECONDS, TURN_SECONDS = 1.0, 2.0
 WAIT_SECONDS = 600
 MIN_COMMIT_SECONDS = 2.0  # between checkpoints
 _SORT_SECONDS = 13e-9  # times the square of a node's new edges: what a second such commit takes
@@ -143,6 +143,8 @@ class EmbeddedBackend:
         self._path = path
         self._turn = threading.RLock()
         self._file_lock = FileLock(path.with_suffix(".lock"), thread_local=False)
+        # Held while waiting for the file, so that a busy holder can tell, and cannot take the file straight back.
+        self._queue_lock = FileLock(path.with_suffix(".queue"), thread_local=False)
         self._reader: ladybug.Connection | None = None
         self._last_used = self._commit_seconds = self._checkpoint_seconds = 0.0
 
@@ -262,22 +264,32 @@ class EmbeddedBackend:
 
     def _lock_file(self) -> None:
         try:
-            with suppress(Timeout):
+            with suppress(Timeout), self._queue_lock.acquire(timeout=3):
                 self._file_lock.acquire(timeout=3)
                 return
             log.info("Waiting for another litkg command to finish with the store")
-            self._file_lock.acquire(timeout=WAIT_SECONDS)
+            with self._queue_lock.acquire(timeout=WAIT_SECONDS):
+                self._file_lock.acquire(timeout=WAIT_SECONDS)
         except Timeout:
             raise StoreBusy(f"another process has kept {self._path} open for {WAIT_SECONDS} s") from None
         except OSError as error:
             raise StoreError(f"cannot open {self._path}: {error.strerror}") from error
 
     def _close_when_idle(self, reader: ladybug.Connection) -> None:
+        """Or after a turn of some seconds, if another process waits."""
+        opened = time.monotonic()
         while self._reader in (None, reader) and not reader.is_closed:
             time.sleep(IDLE_SECONDS / 4)
             with self._turn:
-                if self._reader is reader and time.monotonic() - self._last_used > IDLE_SECONDS:
+                now = time.monotonic()
+                is_due = now - self._last_used > IDLE_SECONDS or (now - opened > TURN_SECONDS and self._is_awaited())
+                if self._reader is reader and is_due:
                     self.close()
+
+    def _is_awaited(self) -> bool:
+        with suppress(Timeout, OSError), self._queue_lock.acquire(blocking=False):
+            return False
+        return True
 
 
 @cache

@@ -202,6 +202,10 @@ class Store(Reader):
             note_changes(self.home, changes)
         return result
 
+    def write_aside(self, work: Callable[[Transaction], T]) -> T:
+        """A transaction on the review journal, which needs no lease because it changes no paper or link."""
+        return self.backend.write(lambda cursor: work(Transaction(cursor)), "")
+
     def query(self, cypher: str, params: Parameters | None = None, write: bool = False) -> tuple[list[str], list[Any]]:
         """One statement of a user's, as column names and rows."""
         given, cypher = params or {}, Verbatim(cypher)

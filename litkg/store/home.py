@@ -64,6 +64,14 @@ def noted_changes(home: Path) -> int:
     return 0
 
 
+def activity(settings: Settings) -> tuple[int, int] | None:
+    """A mark that changes when the embedded store is written to, and is read without opening it. None on Neo4j."""
+    writers = settings.home / "writers"
+    if settings.neo4j_uri or not writers.is_dir():
+        return None
+    return noted_changes(settings.home), writers.stat().st_mtime_ns
+
+
 def lost_changes(settings: Settings, count: int) -> StoreError:
     graph = embedded_path(settings)
     return StoreError(

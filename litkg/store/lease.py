@@ -5,6 +5,7 @@ import os
 import platform
 import secrets
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +17,11 @@ from litkg.store.backend import Backend, Cursor, Execute, Result, Row, as_rows
 log = logging.getLogger(__name__)
 
 NODE = "(lease:LitkgLease {id: 'lkl_writer'})"
+_BRIEF, _PATIENCE_SECONDS = "applying decisions: ", 600
+
+
+class _BrieflyBusy(StoreBusy):
+    pass
 
 
 def _ask(backend: Backend) -> str:
@@ -48,7 +54,9 @@ def current_writer(backend: Backend, home: Path) -> str | None:
 class Lease:
     """Held from entry to exit, and renewed by a thread in between."""
 
-    def __init__(self, backend: Backend, home: Path, seconds: float) -> None:
+    def __init__(self, backend: Backend, home: Path, seconds: float, brief: bool = False) -> None:
+        """Other writers wait for a `brief` one, where they would refuse to start beside any other."""
+        self._who = f"{_BRIEF * brief}process {os.getpid()} on {platform.node()}"
         self.holder = secrets.token_hex(8)
         self._backend = backend
         self._home = home
@@ -63,9 +71,7 @@ class Lease:
         except OSError as error:
             raise StoreError(f"cannot write in the home {self._home}: {error.strerror}") from error
         try:
-            for former in self._unless_held(self._backend.read(_ask(self._backend), {})):
-                self._backend.evict(former)
-            for former in self._backend.write(self._take, self.holder):
+            for former in self._take_in_turn():
                 _life_sign(self._home, former).unlink(missing_ok=True)
         except BaseException as error:
             self._drop_sign(unlink=isinstance(error, StoreBusy))
@@ -93,10 +99,23 @@ class Lease:
         if [row[0] for row in run(f"MATCH {NODE} RETURN lease.holder", {})[1]] != [self.holder]:
             raise StoreBusy("this run stalled and another took over the writer's lease, so it writes no more")
 
+    def _take_in_turn(self) -> list[str]:
+        def take() -> list[str]:
+            for former in self._unless_held(self._backend.read(_ask(self._backend), {})):
+                self._backend.evict(former)
+            return self._backend.write(self._take, self.holder)
+
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            with suppress(_BrieflyBusy):
+                return take()
+            time.sleep(0.3)
+        return take()
+
     def _unless_held(self, answer: Result) -> list[str]:
         """The holder, if any, whose lease is there to be taken."""
         if lease := _live(self._home, answer):
-            raise StoreBusy(
+            raise (_BrieflyBusy if lease["who"].startswith(_BRIEF) else StoreBusy)(
                 f"another run is writing ({lease['who']}); if it has died, its lease ends in {lease['seconds']:.0f} s"
             )
         return [row["holder"] for row in as_rows(answer)]
@@ -107,7 +126,7 @@ class Lease:
         cursor.run(
             f"MATCH {NODE} SET lease.holder = $holder, lease.who = $who, lease.seconds = $seconds, "
             f"lease.renewed = {self._backend.now}",
-            {"holder": self.holder, "who": f"process {os.getpid()} on {platform.node()}", "seconds": self._seconds},
+            {"holder": self.holder, "who": self._who, "seconds": self._seconds},
         )
         return former
 

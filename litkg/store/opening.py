@@ -36,6 +36,7 @@ def open_store(
     create: bool = False,
     backend: Backend | None = None,
     kind: type[Store] = Store,
+    brief: bool = False,
 ) -> Iterator[Store]:
     """Open the graph. `write` holds the writer's lease until the block ends; `create` starts a graph if none exists.
 
@@ -73,7 +74,7 @@ def open_store(
         if is_outdated(graph):
             make_readable(store)
         if write:
-            store.lease = stack.enter_context(Lease(store.backend, home, settings.lease_seconds))
+            store.lease = stack.enter_context(Lease(store.backend, home, settings.lease_seconds, brief))
             if is_outdated(graph):
                 migrate(store)
             _writing.set(store)

@@ -96,6 +96,7 @@ _NODES = {
     ),
     "LitkgRecord": Node("lkr_", _texts("paper", "title_key", "doi", "fields", "raw"), ("title_key", "doi")),
     "LitkgLedger": Node("lkp_", _texts("records", "links", "decisions")),
+    "LitkgReview": Node("lkv_", _texts("state", "json"), ("state",)),
     "LitkgState": Node("lks_", _texts("json")),
     "LitkgLease": Node("lkl_", _texts("holder", "who") | {"renewed": "INT64", "seconds": "DOUBLE"}),
 }

@@ -53,6 +53,6 @@ def _report_stopped(worker: str) -> None:
 if __name__ == "__main__":
     parent = os.getppid()
     status = guard(sys.argv[2:])
-    if os.getppid() != parent:
+    if os.getppid() != parent and sys.argv[1]:
         _report_stopped(sys.argv[1])
     sys.exit(status)

@@ -9,7 +9,7 @@ import sys
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from litkg.errors import InputError, PrefectError, one_line
 from litkg.flows.runtime.client import LocalServer, client_of, prefect_folder, reaching_prefect, server_is_configured
 from litkg.library import Library
 from litkg.runs.timetable import expect_nights
-from litkg.settings import Settings
+from litkg.settings import Settings, as_variables
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ class _Stopped(BaseException):
     pass
 
 
-def serve(settings: Settings) -> None:
+def serve(settings: Settings, with_pages: bool = False) -> None:
     """Return after a signal, or raise PrefectError if the server or the worker ends by itself."""
     with Library(settings) as library, library.store():
         pass  # better to learn now than tonight that there is no graph
@@ -46,13 +46,13 @@ def serve(settings: Settings) -> None:
     settings.inbox.mkdir(parents=True, exist_ok=True)
     try:
         with _until_signal(), _alone(folder):
-            _run(settings, folder, cron, timezone)
+            _run(settings, folder, cron, timezone, with_pages)
     except PrefectError as error:
         expect_nights(settings.home, cron, timezone, failure=one_line(error))
         raise
 
 
-def _run(settings: Settings, folder: Path, cron: str, timezone: str) -> None:
+def _run(settings: Settings, folder: Path, cron: str, timezone: str, with_pages: bool) -> None:
     from prefect.client.orchestration import get_client
 
     from litkg.flows.runtime.crashes import crash_orphans, note_failed_night
@@ -66,7 +66,7 @@ def _run(settings: Settings, folder: Path, cron: str, timezone: str) -> None:
             server = stack.enter_context(LocalServer(folder, settings.nightly.port))
             environment |= stack.enter_context(_announced(server, folder))
             stack.enter_context(client_of(server))
-            parts["server"] = server.process
+            parts["Prefect's server"] = server.process
         client = stack.enter_context(get_client(sync_client=True))
 
         def review_runs(stopped_worker: str | None = None) -> None:
@@ -81,12 +81,15 @@ def _run(settings: Settings, folder: Path, cron: str, timezone: str) -> None:
         review_runs(stopped_worker=name)
         _deploy(environment)
         stack.callback(review_runs, stopped_worker=name)
-        parts["worker"] = stack.enter_context(_worker(name, environment))
+        parts["Prefect's worker"] = stack.enter_context(_worker(name, environment))
+        if with_pages:  # with no link, since a service's output goes into a log
+            pages = [sys.executable, "-P", "-m", "litkg", "serve", "--no-link"]
+            parts["`litkg serve`"] = stack.enter_context(_guarded("", pages, environment | as_variables(settings)))
         log.info("Scheduled '%s' (%s), reading %s. Ctrl-C stops it.", cron, timezone, settings.inbox)
         for second in count(1):
             time.sleep(1)
             if ended := [title for title, part in parts.items() if part.poll() is not None]:
-                raise PrefectError(f"Prefect's {ended[0]} stopped")
+                raise PrefectError(f"{ended[0]} stopped")
             if second % _REVIEW_SECONDS == 0:
                 review_runs()
 
@@ -150,13 +153,18 @@ def _deploy(environment: dict[str, str]) -> None:
         raise PrefectError(f"`prefect deploy` failed: {(done.stdout + done.stderr).strip()[-300:]}")
 
 
-@contextmanager
-def _worker(name: str, environment: dict[str, str]) -> Iterator[subprocess.Popen[bytes]]:
+def _worker(name: str, environment: dict[str, str]) -> AbstractContextManager[subprocess.Popen[bytes]]:
     from litkg.flows.deployment import POOL
 
     # One run at a time: a run started by hand waits for the nightly one instead of failing on its lease.
     worker = [*_PREFECT, "worker", "start", "--name", name, "--pool", POOL, "--type", "process", "--limit", "1"]
-    command = [sys.executable, "-P", "-m", "litkg.flows.runtime.guard", name, *worker]
+    return _guarded(name, worker, environment)
+
+
+@contextmanager
+def _guarded(worker: str, guarded: list[str], environment: dict[str, str]) -> Iterator[subprocess.Popen[bytes]]:
+    """Run a command that ends with this process. `worker` is its name if it is one of Prefect's."""
+    command = [sys.executable, "-P", "-m", "litkg.flows.runtime.guard", worker, *guarded]
     guard = subprocess.Popen(
         command, env=os.environ | environment, stdin=subprocess.PIPE, stdout=sys.stderr, start_new_session=True
     )

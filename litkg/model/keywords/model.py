@@ -58,10 +58,11 @@ class KeywordModel:
         scorer = self.weights.scorer
         return GraphScorer(scorer.graph, scorer.index, choose_device(self._device))
 
-    def predict(self, corpus: Corpus, top: int, min_probability: float, language: str) -> pd.DataFrame:
+    def predict(self, corpus: Corpus, top: int, min_probability: float, language: str | None) -> pd.DataFrame:
         """Each paper's likeliest keywords of those that it lacks, with COLUMNS.
 
         The corpus must have this model's terms. Its papers need not be those that the model learnt from.
+        Without a `language` there are no reasons.
         """
         scorer, ranker = self.weights.scorer, self.weights.ranker
         papers = IndexedCorpus.of(corpus, scorer.index, self.classes.class_scores(corpus) if self.classes else None)
@@ -77,7 +78,9 @@ class KeywordModel:
                 ids,
                 names,
                 chances[chosen].round(6),
-                explain(told, ranker.contributions(told) if ranker else None, language),
+                explain(told, ranker.contributions(told) if ranker else None, language)
+                if language
+                else [""] * len(chosen),
                 candidates.known[chosen],
             ]
             typed = zip(COLUMNS.items(), columns, strict=True)

@@ -22,7 +22,7 @@
     map.on("plotly_click", ({ points: [point] }) => {
       const search = document.getElementById("search");
       if (!search || !point.data.meta?.searchable) return;
-      search.value = point.customdata;
+      search.value = `"${point.customdata}"`;
       search.dispatchEvent(new Event("input"));
       document.getElementById("predictions").scrollIntoView();
     });

@@ -103,14 +103,14 @@ class ServerBackend:
             ours = "name STARTS WITH 'litkg_' AND labelsOrTypes[0] STARTS WITH 'Litkg'"
             for (name,) in self.read(f"SHOW {plural} YIELD name, labelsOrTypes WHERE {ours} RETURN name", {})[1]:
                 self._define(f"DROP {kind} {name} IF EXISTS")
-        self._define("MATCH (n:LitkgState|LitkgLease) DELETE n")
+        self._define("MATCH (n:LitkgState|LitkgLease|LitkgReview) DELETE n")
 
     def set_up(self) -> None:
         for label in OWN_LABELS.values() if self._attached else ():
             name = f"litkg_own_{label.removeprefix('Litkg').lower()}"
             self._define(f"CREATE CONSTRAINT {name} IF NOT EXISTS FOR (n:{label}) REQUIRE n.litkg_id IS UNIQUE")
         for label, node in self.schema.nodes.items():
-            if self._attached and label not in ("LitkgLedger", "LitkgState", "LitkgLease"):
+            if self._attached and label not in ("LitkgLedger", "LitkgReview", "LitkgState", "LitkgLease"):
                 continue
             name = f"litkg_{label.removeprefix('Litkg').lower()}"
             indexed = list(node.indexed)

@@ -1,0 +1,1 @@
+"""`litkg serve`: the pages and the HTTP API."""

@@ -1,0 +1,1 @@
+"""The pages, which the server renders."""
