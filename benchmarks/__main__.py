@@ -33,6 +33,7 @@ BENCHMARKS = {
     "quality": lambda data: [sys.executable, data, "--annif", environment("annif")],
     "search": lambda data: [sys.executable, data],
     "attached": lambda data: [sys.executable, data],
+    "serve": lambda data: [sys.executable, data, "--annif", environment("annif")],
     "records": lambda _: [sys.executable],
     "enrich": lambda data: [sys.executable, data, "--annif", environment("annif"), "--patience", "5.5"],
     "layer": lambda data: [with_peers(), data],

@@ -1,5 +1,6 @@
 """A pytest plugin: a real Prefect server for the session. No test sees the Prefect of the user who runs it."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 
 def pytest_configure(config):
@@ -42,9 +44,18 @@ def prefect(prefect_server, monkeypatch):
 @pytest.fixture(scope="session")
 def example_run(tmp_path_factory):
     """The README's first command, run by a new user who has no Prefect server: its folder, and its output."""
-    folder = tmp_path_factory.mktemp("newcomer")
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if os.environ.get("PYTEST_XDIST_WORKER") else shared  # one run serves all workers
+    folder, output = shared / "newcomer", shared / "newcomer.json"
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("PREFECT_", "LITKG_"))}
     command = [sys.executable, "-m", "litkg", "enrich", "--example"]
-    done = subprocess.run(command, cwd=folder, env=environment | {"HOME": str(folder)}, capture_output=True, text=True)
+    with FileLock(shared / "newcomer.lock"):
+        if not output.exists():
+            folder.mkdir()
+            done = subprocess.run(
+                command, cwd=folder, env=environment | {"HOME": str(folder)}, capture_output=True, text=True
+            )
+            output.write_text(json.dumps(vars(done)))
+    done = subprocess.CompletedProcess(**json.loads(output.read_text()))
     assert done.returncode == 0, done.stderr
     return folder, done

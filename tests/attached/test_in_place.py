@@ -21,6 +21,7 @@ from litkg.settings import Settings
 from tests.attached.graphs import AUTHORSHIPS, CHINESE, COUNT, PROPERTIES, build, dump, paper_rows
 from tests.flows.helpers import quick, write_papers
 from tests.flows.victim import killed_night
+from tests.web.serving import eventually, served
 
 SHAPES = {
     "chinese": (CHINESE, {"keyword", "institution", "class"}, "关键 字"),
@@ -133,6 +134,27 @@ def test_nights_follow_the_owner_and_finish_a_killed_publish(
     keywords = api.query("paper-keywords", {"paper": "9000"}, settings=settings).rows
     assert "故障定位" in [row["keyword"] for row in keywords]
     assert count(server, "(:论文 {编号: 9000})-[:PREDICTED_KEYWORD]->(:`关键 字` {名称: '故障定位'})") == 1
+
+
+def test_the_server_shows_an_attached_graph_and_stores_decisions_on_institutions(server, neo4j_settings):
+    build(server, CHINESE)
+    server.cypher("MATCH (:机构)-[e:发表]->(:论文 {编号: 1}) DELETE e")
+    before = dump(server)
+    with Library(settings := attached(neo4j_settings)) as library:
+        library.ingest()
+        with library.store(write=True) as store:
+            places = sorted(store.view.nodes["Institution"].keys() & store.view.handles.keys())[:2]
+            edges = [{"start": place, "end": "lkp_1", "probability": 0.5} for place in places]
+            store.write(lambda tx: tx.create_edges("PREDICTED_PUBLISHED", edges))
+        with served(settings) as site:
+            assert paper_rows()[1]["title"] in site.get("/review?kind=affiliations").text
+            assert "/papers/lkp_" in site.get("/?q=故障定位").text and "add papers there" in site.get("/add").text
+            for place, decision in zip(places, ("accept", "reject"), strict=True):
+                assert site.decide("Ann", "affiliations", "lkp_1", place, decision).is_success
+            eventually(lambda: count(server, "()-[:PREDICTED_PUBLISHED]->()") == 0)
+        assert count(server, "(:机构)-[:ACCEPTED_PUBLISHED|REJECTED_PUBLISHED]->(:论文 {编号: 1})") == 2
+        assert [path.name for path in library.detach().decisions] == ["affiliations.csv"]
+    assert dump(server) == before
 
 
 def test_links_follow_the_owners_nodes(server, neo4j_settings, tmp_path):

@@ -99,7 +99,7 @@ def test_other_hidden_or_future_edges_leave_all_evidence_as_it_was(kind, monkeyp
         else:
             partners.find_partners(each, WITH_NETWORK, 10, [], "en")
     (before, answers), (after, other_answers) = seen
-    pd.testing.assert_frame_equal(before, after)
+    pd.testing.assert_frame_equal(before, after, atol=1e-4)  # threads add in any order
     assert before["graph_model"].std() > 0 and (answers != other_answers).any()
 
 

@@ -21,7 +21,7 @@ def figures(mrr):
     return Figures(
         quality=[quality(system, case, value) for system, value in systems.items() for case in ("warm", "new")],
         thresholds=[
-            {"case": case, "probability": cut, "written": written, "right": right}
+            {"case": case, "probability": cut, "written": written, "right": right * (1 + (case == "new"))}
             for case in ("warm", "new")
             for cut, written, right in ((0.1, 50, 10), (0.2, 20, 9), (0.9, 0, 0))
         ],

@@ -1,25 +1,11 @@
-"""The report in a real Chromium, as the person who reviews a run uses it."""
-
-import csv
-import os
-import shutil
+"""The report in a real Chromium."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from litkg import api
 from litkg.settings import Settings
 from tests.report.reported import HOSTILE_KEYWORD, HOSTILE_TITLE, ReportedLibrary
-
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("the browser tests need chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +15,6 @@ def library(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def pages(library):
-    """Written before any test reviews a prediction."""
     paths = {language: library.folder / f"{language}.html" for language in ("en", "zh")}
     for language, path in paths.items():
         api.report(out=path, language=language, settings=library.settings)
@@ -54,7 +39,7 @@ def keywords(page):
     return page.locator("#rows .keyword").all_text_contents()
 
 
-def test_search_tick_save_and_review(page, pages, library, tmp_path):
+def test_search_and_pages(page, pages, library):
     page.goto(pages["en"])
     expect(page.locator("#range")).to_have_text("1–15 of 17")
     expect(page.locator("#rows .title").first).to_have_text(HOSTILE_TITLE)
@@ -66,28 +51,10 @@ def test_search_tick_save_and_review(page, pages, library, tmp_path):
     page.fill("#search", "ＷＩＮＤ grid")
     assert keywords(page) == ["grid"]
     expect(page.locator("#rows .own")).to_have_text("forecasting; wind power")
-    page.click("#rows [value=reject]")
-    page.click("#rows [value=accept]")
-    page.fill("#search", "bold 储能")
-    page.click("#rows [value=reject]")
-    page.fill("#search", "term 4")
-    page.locator("#rows [value=accept]").first.dblclick()
-    expect(page.locator("#tally")).to_have_text("1 accepted, 1 rejected")
-    with page.expect_download() as download:
-        page.click("#save")
-    sheet = tmp_path / download.value.suggested_filename
-    download.value.save_as(sheet)
-
-    with sheet.open(encoding="utf-8-sig", newline="") as file:
-        assert [row["title"] for row in csv.DictReader(file)] == ["Forecasting wind power", "'" + HOSTILE_TITLE]
-    reviewed = api.review(sheet, settings=library.settings)
-    assert (reviewed.accepted, reviewed.rejected, reviewed.unmatched) == (1, 1, [])
-    assert ("Wind", "grid", "accepted") in library.edges("HAS_KEYWORD", "source")
-    assert library.edges("REJECTED_KEYWORD") == [("Bare", "储能")]
-
-    page.reload()
-    page.select_option("#filter", "decided")
-    assert keywords(page) == ["grid", "储能"]
+    page.fill("#search", library.ids["Wind"][4:9])
+    assert keywords(page) == []
+    page.fill("#search", '"name 1"')
+    assert keywords(page) == ["name 1"] and page.locator("#rows tbody button").count() == 0
 
 
 def test_charts_sorting_and_the_map_in_chinese(page, pages):
@@ -111,4 +78,4 @@ def test_charts_sorting_and_the_map_in_chinese(page, pages):
     page.wait_for_selector("#chart-map .hovertext")
     assert page.evaluate("document.getElementById('chart-map').data[1].x.length") == 3  # one link, lit up
     point.click(force=True)
-    expect(page.locator("#search")).to_have_value("grid")
+    expect(page.locator("#search")).to_have_value('"grid"')

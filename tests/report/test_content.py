@@ -16,7 +16,7 @@ from litkg.errors import InputError, RunError
 from litkg.report.topic_map import map_links
 from litkg.runs.folder import delete_run, open_run
 from tests.report.reported import HOSTILE_TITLE, ReportedLibrary
-from tests.runs.library import Library
+from tests.runs.library import PAPERS, Library
 
 
 class Page:
@@ -28,7 +28,7 @@ class Page:
         return [" ".join(" ".join(found.itertext()).split()) for found in self.tree.xpath(xpath)]
 
     def verdict(self):
-        return self.texts("//main/p[1]")[0]
+        return re.fullmatch(r"As of [\d :-]{16}: (.*)", self.texts("//main/p[1]")[0])[1]
 
     def data(self, name):
         return json.loads(self.tree.get_element_by_id(f"{name}-data").text)
@@ -37,11 +37,13 @@ class Page:
 def test_the_report_tells_what_came_in_what_changed_and_how_good_it_is(embedded_settings):
     library = ReportedLibrary(embedded_settings)
     page = Page(embedded_settings)
-    assert page.verdict().startswith("Published. The graph holds this run's predictions of probability 0.2 or more")
+    assert page.verdict().startswith("Published. The graph got this run's predictions of probability 0.2 or more")
     assert page.texts("//div[@class='card']") == [
         "Predicted keyword links 17 on 4 of 4 papers",
         "Papers given a first keyword 1 of 1 that had none",
-        "The authors' own word, in tests 45% 18 of 40 predictions at 0.2 or more",
+        # 12 links on papers with keywords at 9 of 20, and 5 on one without at 18 of 20
+        "The authors' own word, in tests 58% at 0.2 or more, for this run's mix: "
+        "71% of its links are on papers that have keywords",
         "Ranking quality (MRR) 0.62 best simple baseline: 0.41; one keyword hidden",
     ]
     *counts, reason = page.texts("//*[@id='read']/table//tr")
@@ -58,9 +60,9 @@ def test_the_report_tells_what_came_in_what_changed_and_how_good_it_is(embedded_
     assert page.texts("//*[@id='links-broader']//tr[td]") == ["wind power grid 0.80 why grid"]
     assert page.texts("//*[@id='links-topics']//td[1]") == [HOSTILE_TITLE]
 
-    table = page.data("predictions")
-    shown = {(table["papers"][paper][0], table["keywords"][keyword][1]) for paper, keyword, *_ in table["rows"]}
-    assert shown == {(library.ids[paper], keyword) for paper, keyword in library.edges()}
+    table, titles = page.data("predictions"), {name: row[0] for name, row in PAPERS.items()} | {"Bare": HOSTILE_TITLE}
+    shown = {(table["papers"][paper][0], table["keywords"][keyword]) for paper, keyword, *_ in table["rows"]}
+    assert shown == {(titles[paper], keyword) for paper, keyword in library.edges()}
 
 
 def test_the_verdict_follows_the_history(embedded_settings):
@@ -96,7 +98,7 @@ def test_the_command_writes_where_it_is_told(embedded_settings, tmp_path, monkey
     out = tmp_path / "报告.html"
     result = CliRunner().invoke(app, ["report", "--out", str(out), "--language", "zh", "--json"])
     assert json.loads(result.stdout)["path"] == str(out)
-    assert "<b>已发布。</b>" in out.read_text(encoding="utf-8")
+    assert " 已发布。</b>" in out.read_text(encoding="utf-8")
     with pytest.raises(InputError, match=r"must end in \.html"):
         api.report(out=tmp_path / "papers.csv", settings=embedded_settings)
 

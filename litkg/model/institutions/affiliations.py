@@ -12,7 +12,7 @@ from litkg.model.institutions.affiliation_evidence import AffiliationEvidence
 from litkg.model.institutions.found import Found, quality_of
 from litkg.model.institutions.graph import InstitutionGraph
 from litkg.model.institutions.network import place
-from litkg.model.institutions.ranker import LEAST_FOUND, LinkRanker, Pairs, ranks_of_answers
+from litkg.model.institutions.ranker import LEAST_FOUND, Pairs, TreeRanker, ranks_of_answers
 from litkg.model.links import Cutoff
 from litkg.model.options import ModelOptions
 from litkg.model.threads import in_threads
@@ -46,7 +46,7 @@ def find_affiliations(graph: InstitutionGraph, options: ModelOptions, cutoff: Cu
     tests, learns = lots[pairs.starts] < _TESTING, lots[pairs.starts] >= _TESTING + _CALIBRATING
     if right[learns].sum() < LEAST_FOUND:
         return None
-    ranker, tested = LinkRanker(pairs.rows(learns), right[learns], options), pairs.rows(tests)
+    ranker, tested = TreeRanker(pairs.rows(learns), right[learns], options), pairs.rows(tests)
     ranker.calibrate(pairs.rows(~tests & ~learns), right[~tests & ~learns])
 
     votes = tested.evidence["full"].to_numpy()

@@ -4,6 +4,7 @@ The ranker learns on a cut in time: from the graph before its newest papers, who
 """
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,11 +15,11 @@ from litkg.model.institutions.found import Found, quality_of
 from litkg.model.institutions.graph import InstitutionGraph
 from litkg.model.institutions.network import place
 from litkg.model.institutions.partner_evidence import LEAST_PAPERS, collaborations, partner_candidates
-from litkg.model.institutions.ranker import LEAST_FOUND, LinkRanker, Pairs, ranks_of_answers
+from litkg.model.institutions.ranker import LEAST_FOUND, LogisticRanker, Pairs, ranks_of_answers
 from litkg.model.options import ModelOptions
 from litkg.model.threads import both
 
-_NEWEST_SHARE, _TESTING, _WRONG_SHARE = 0.2, 0.2, 0.3
+_NEWEST_SHARE, _TESTING, _WRONG_SHARE = 0.2, 0.2, 0.2
 _REASONS = {
     "shared_partners": {"en": "partners in common: {}", "zh": "有{}个共同的合作机构"},
     "full": {"en": "authors of the same names publish at both", "zh": "两家机构有同名作者"},
@@ -56,7 +57,8 @@ def find_partners(
     def candidates(known: InstitutionGraph) -> Pairs:
         return partner_candidates(known, place(known, options) if options.institutions.graph_model else None)
 
-    pairs, now = both(lambda: candidates(past), lambda: candidates(graph))
+    then, now = both(lambda: candidates(past), lambda: candidates(graph))
+    pairs = _relative(then)
     right, is_tested = (
         entries(later, pairs.starts, pairs.ends) > 0,
         draws(graph.institutions["id"], "partner") < _TESTING,
@@ -64,7 +66,7 @@ def find_partners(
     tests, learns = is_tested[pairs.starts], ~is_tested[pairs.starts] & ~is_tested[pairs.ends]
     if right[learns].sum() < LEAST_FOUND:
         return None
-    ranker, tested = LinkRanker(pairs.rows(learns), right[learns], options, _WRONG_SHARE), pairs.rows(tests)
+    ranker, tested = LogisticRanker(pairs.rows(learns), right[learns], options, _WRONG_SHARE), pairs.rows(tests)
     scores = {"rank": ranker.scores(tested), "adamic_adar_rank": tested.evidence["adamic_adar"].to_numpy()}
     ranks = ranks_of_answers(tested, right[tests], scores, edges[is_tested[edges["start"]]])
     quality = quality_of("partners", ranks, ranker.chances(tested), right[tests])
@@ -72,11 +74,18 @@ def find_partners(
 
     ids = graph.institutions["id"].to_numpy(object)
     refused = {*decided, *(pair[::-1] for pair in decided)}
+    chances = ranker.chances(_relative(now)).round(6)
     if refused:
-        now = now.rows(~pd.MultiIndex.from_arrays([ids[now.starts], ids[now.ends]]).isin(refused))
-    chances = ranker.chances(now).round(6)
+        is_open = ~pd.MultiIndex.from_arrays([ids[now.starts], ids[now.ends]]).isin(refused)
+        now, chances = now.rows(is_open), chances[is_open]
     kept = places(now.starts, chances) < count
     return Found(_links(now.rows(kept), language).assign(probability=chances[kept]), ranks, quality)
+
+
+def _relative(pairs: Pairs) -> Pairs:
+    """Counts grow with the graph. As shares of their mean, with long tails drawn in, they compare across years."""
+    evidence = pairs.evidence.astype(np.float32)
+    return replace(pairs, evidence=(evidence / (2 * evidence.abs().mean() + 1e-9)).apply(np.arcsinh))
 
 
 def _links(pairs: Pairs, language: str) -> pd.DataFrame:
