@@ -26,6 +26,8 @@ from litkg.text.spelling import keyword_id, keyword_key
 if TYPE_CHECKING:
     from litkg.library import Library
 
+_PAPER_COLUMNS, _KEYWORD_COLUMNS = pd.Index(["id", "title", "abstract", "year"]), pd.Index(["id", "name"])
+
 
 @dataclass(frozen=True)
 class Manuscript:
@@ -109,10 +111,11 @@ class ReadyModel:
         if not papers:
             return []
         found: list[list[Suggestion]] = [[] for _ in papers]
-        table = self.model.predict(
+        columns = self.model.columns(
             self._corpus(papers), top + len(self.retired), min_probability, self.language if reasons else None
         )
-        for row in table.to_dict("records"):
+        for values in zip(*(column.tolist() for column in columns.values()), strict=True):
+            row = dict(zip(columns, values, strict=True))
             if row["keyword_id"] not in self.retired:
                 found[int(row["paper_id"])].append(Suggestion.model_validate(row))
         return [suggestions[:top] for suggestions in found]
@@ -129,8 +132,12 @@ class ReadyModel:
         texts = [(str(row), paper.title, paper.abstract, np.nan) for row, paper in enumerate(papers)]
         rows, columns = np.array(list(links), int).reshape(-1, 2).T
         return corpus_of_texts(
-            pd.DataFrame(texts, columns=["id", "title", "abstract", "year"]),
-            pd.DataFrame({"id": list(names), "name": [name for _, name in names.values()]}),
+            pd.DataFrame(np.array(texts, object), columns=_PAPER_COLUMNS, dtype=object),
+            pd.DataFrame(
+                np.array([list(names), [name for _, name in names.values()]], object).T,
+                columns=_KEYWORD_COLUMNS,
+                dtype=object,
+            ),
             sparse(rows, columns, (len(papers), len(names))),
             self.model.weights.terms,
         )

@@ -3,8 +3,10 @@
 import asyncio
 import queue
 import threading
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import NamedTuple
 
 from litkg.commands.model_summaries import Suggestion
@@ -14,6 +16,7 @@ from litkg.model.threads import use_one_core
 from litkg.web.edition import Edition
 
 _MOST_PAPERS = 256  # in a batch
+_GATHERING = 0.015  # seconds
 
 
 class _Request(NamedTuple):
@@ -27,7 +30,7 @@ class _Request(NamedTuple):
 class Suggester:
     def __init__(self) -> None:
         self._model: ReadyModel | None = None
-        self._no_model = ""
+        self._no_model, self._clients = "", 1
         self._waiting: queue.SimpleQueue[_Request | None] = queue.SimpleQueue()
         self._worker = threading.Thread(target=self._work, daemon=True)
         self._worker.start()
@@ -54,11 +57,14 @@ class Suggester:
     def _work(self) -> None:
         use_one_core()
         while request := self._waiting.get():
-            batch = [request]
-            while not self._waiting.empty() and sum(len(each.papers) for each in batch) < _MOST_PAPERS:
-                if (request := self._waiting.get()) is None:
-                    return
-                batch.append(request)
+            batch, deadline = [request], time.monotonic() + _GATHERING
+            with suppress(queue.Empty):
+                while sum(len(each.papers) for each in batch) < _MOST_PAPERS:
+                    # Clients that were just answered are about to ask again. One on its own never waits.
+                    patience = max(deadline - time.monotonic(), 0) if len(batch) < self._clients else 0
+                    if (request := self._waiting.get(timeout=patience)) is None:
+                        return
+                    batch.append(request)
             batch = [each for each in batch if each.answer.set_running_or_notify_cancel()]
             try:
                 self._answer(batch)
@@ -72,6 +78,7 @@ class Suggester:
         papers = [paper for each in batch for paper in each.papers]
         top, least = max((each.top for each in batch), default=0), min((each.least for each in batch), default=0)
         found = iter(model.suggest(papers, top, least, reasons=any(each.reasons for each in batch)))
+        self._clients = len(batch) + self._waiting.qsize()
         for each in batch:
             lists = [[s for s in next(found) if s.probability >= each.least][: each.top] for _ in each.papers]
             each.answer.set_result((model.run.id, lists))

@@ -8,7 +8,7 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 
-from litkg.arrays import Hashes, Ints, Lookup, sparse, unit_rows, used_columns
+from litkg.arrays import Hashes, Ints, Lookup, added, product, rows_of, sparse, unchecked, unit_rows, used_columns
 from litkg.model.data.corpus import Corpus, id_hashes
 from litkg.model.nn.rgcn import Adjacency
 
@@ -18,7 +18,7 @@ _LABELS = {"id": "", "kind": "kind ", "region": "region "}  # what stands before
 
 
 def _widened(matrix: csr_array, columns: int) -> csr_array:
-    return csr_array((matrix.data, matrix.indices, matrix.indptr), shape=(matrix.shape[0], columns))
+    return unchecked(matrix.data, matrix.indices, matrix.indptr, columns)
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,11 @@ class Bags:
 
     def of_papers(self, rows: Ints, keywords: bool = True) -> csr_array:
         corpus = self.corpus
-        text = _widened(corpus.vectors[rows], len(self.names))
+        text = _widened(rows_of(corpus.vectors, rows), len(self.names))
         if keywords:
             text = unit_rows(text + _KEYWORD_WEIGHT * unit_rows(corpus.has_keyword[rows] @ self.of_keywords))
-        links = unit_rows(corpus.at_institution[rows] @ self.of_institutions)
-        return csr_array(text + _LINK_WEIGHT * (links + unit_rows(corpus.by_author[rows] @ self.of_authors)))
+        paths = ((corpus.at_institution, self.of_institutions), (corpus.by_author, self.of_authors))
+        return added(text, *(_LINK_WEIGHT * unit_rows(links[rows] @ bags) for links, bags in paths if links.nnz))
 
     def shared_features(self, papers: csr_array) -> Lookup:
         """The commonest columns of those that two of these papers have."""
@@ -66,7 +66,7 @@ class Bags:
         """Some of these bags, with a model's features for columns."""
         bags, used = used_columns(bags)
         found = features(self.names[used])
-        return csr_array(bags @ sparse(np.flatnonzero(found >= 0), found[found >= 0], (len(used), len(features))))
+        return product(bags, sparse(np.flatnonzero(found >= 0), found[found >= 0], (len(used), len(features))))
 
 
 class BagVectors(nn.Module):

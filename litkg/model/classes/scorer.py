@@ -61,9 +61,13 @@ class ClassScorer:
     def lineage(self) -> csr_array:
         return lineage_of(parent_links(self.classes["parent"].to_numpy()))
 
+    @cached_property
+    def _tensors(self) -> list[torch.Tensor]:
+        return [torch.tensor(self.space[name]) for name in _SPACE_WEIGHTS]
+
     def shares(self, papers: csr_array) -> Floats:
         """A softmax of JMOI's costs, for papers given as rows over `features`."""
-        concepts, radii, *attention = (torch.tensor(self.space[name]) for name in _SPACE_WEIGHTS)
+        concepts, radii, *attention = self._tensors
         places = attend(torch.from_numpy(papers @ self.feature_vectors).float(), concepts, *attention)
         costs = instance_of(places, concepts[self.stated], radii[self.stated].abs())
         return (costs * -_SHARPNESS).softmax(1).numpy()

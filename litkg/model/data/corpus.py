@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from litkg.arrays import Flags, Floats, Hashes, Ints, entries, entry_rows, stacked, with_entries
+from litkg.arrays import Flags, Floats, Hashes, Ints, empty, entries, entry_rows, rows_of, stacked, with_entries
 from litkg.text.segmentation import Text
 from litkg.text.tfidf import Terms
 
@@ -59,12 +59,15 @@ class Corpus:
     def vectors(self) -> csr_array:
         """The TF-IDF of each paper's title and abstract, the title counting twice."""
         counts = self.term_counts
-        return stacked(lambda rows: self.terms.weigh(2 * counts[2 * rows] + counts[2 * rows + 1]), np.arange(len(self)))
+        return stacked(
+            lambda rows: self.terms.weigh(2 * rows_of(counts, 2 * rows) + rows_of(counts, 2 * rows + 1)),
+            np.arange(len(self)),
+        )
 
     @cached_property
     def keyword_terms(self) -> csr_array:
         """The TF-IDF of each keyword's name."""
-        return self.terms.vectors(self.keyword_text)
+        return self.terms.vectors(self.keyword_text) if len(self.keyword_text) else empty(0, len(self.terms))
 
     @cached_property
     def is_accepted(self) -> Flags:
@@ -78,7 +81,7 @@ class Corpus:
         return np.bincount(titles.passage[titles.pieces.han[titles.atoms]], minlength=len(titles)) > 0
 
     def title_vectors(self, papers: Ints) -> csr_array:
-        return self.terms.weigh(self.term_counts[2 * papers])
+        return self.terms.weigh(rows_of(self.term_counts, 2 * papers))
 
     def part(self, start: int, stop: int) -> "Corpus":
         """A range of the papers, with only their own keywords, index terms, authors and cited works."""

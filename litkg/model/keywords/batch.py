@@ -12,6 +12,8 @@ from litkg.arrays import (
     Hashes,
     Ints,
     entry_rows,
+    product,
+    rows_of,
     sparse,
     unit_rows,
     with_values,
@@ -39,7 +41,7 @@ class IndexedCorpus:
         links = {}
         for kind, (nodes, edges) in linked_nodes(corpus).items():
             route = index.routes[kind].nodes
-            columns = route(id_hashes(nodes["id"]))[edges.indices]
+            columns = route(id_hashes(nodes["id"]))[edges.indices] if edges.nnz else edges.indices
             links[kind] = sparse(entry_rows(edges)[columns >= 0], columns[columns >= 0], (len(corpus), len(route)))
         return cls(
             corpus=corpus,
@@ -60,10 +62,10 @@ class PaperBatch:
         self.papers, self.rows = papers, rows
         self.corpus, self.index = papers.corpus, papers.index
         self.text = self.corpus.text.take(passages_of(rows))
-        self.vectors = self.corpus.vectors[rows]
-        self.links = {kind: links[rows] for kind, links in papers.links.items()}
-        self.own = self.corpus.has_keyword[rows]
-        self.own_terms = self.own @ self.corpus.keyword_terms
+        self.vectors = rows_of(self.corpus.vectors, rows)
+        self.links = {kind: rows_of(links, rows) for kind, links in papers.links.items()}
+        self.own = rows_of(self.corpus.has_keyword, rows)
+        self.own_terms = product(self.own, self.corpus.keyword_terms)
         # The index counted such a paper among the others, so its own share is taken out again.
         self.counted: Flags = papers.index_rows[rows] >= 0
 
@@ -90,7 +92,7 @@ class PaperBatch:
     def votes(self) -> csr_array:
         """The share of the neighbours that have each keyword, the nearest counting most."""
         weights = unit_rows(with_values(self.neighbours, self.neighbours.data**2), norm=1)
-        return csr_array(weights @ self.index.paper_keywords)
+        return product(weights, self.index.paper_keywords)
 
     @cached_property
     def paths(self) -> dict[str, csr_array]:
@@ -103,4 +105,4 @@ class PaperBatch:
         return np.maximum(self.index.routes[kind].papers[links.indices] - self.counted[entry_rows(links)], 0)
 
     def along(self, kind: str, weights: Floats) -> csr_array:
-        return csr_array(with_values(self.links[kind], weights) @ self.index.routes[kind].keywords)
+        return product(with_values(self.links[kind], weights), self.index.routes[kind].keywords)

@@ -14,8 +14,8 @@ from litkg.arrays import (
     Floats,
     Hashes,
     Ints,
+    added,
     at,
-    empty,
     entries,
     entries_under,
     entry_rows,
@@ -24,6 +24,7 @@ from litkg.arrays import (
     pair_keys,
     places,
     row_sums,
+    rows_of,
     sparse,
     strongest,
 )
@@ -97,18 +98,19 @@ class Candidates:
         return len(self.papers)
 
     def _unmentioned(self) -> csr_array:
-        block = self.block
-        taken = csr_array(block.mentions.count + block.links["keyword"])
-        paths = csr_array(block.paths["keyword"] + 2 * block.paths["author"] + 0.5 * block.paths["institution"])
-        found = empty(*taken.shape)
-        for source, count in ((block.votes, self._quotas.similar_papers), (paths, self._quotas.paths)):
-            found = found + strongest(csr_array(source - source.multiply(taken > 0)), count)
+        block, paths = self.block, self.block.paths
+        taken = added(block.mentions.count, block.links["keyword"])
+        sources = [(block.votes, self._quotas.similar_papers)]
+        if any(links.nnz for links in block.links.values()):
+            sources.append((paths["keyword"] + 2 * paths["author"] + 0.5 * paths["institution"], self._quotas.paths))
+        found = [strongest(source - source.multiply(taken > 0), count) for source, count in sources]
         if self.graph:
-            found = found + sparse(*self.graph.best_unmentioned(self._quotas.graph_model), taken.shape)
-        return found
+            found.append(sparse(*self.graph.best_unmentioned(self._quotas.graph_model), taken.shape))
+        return added(*found)
 
     def _already_had(self, papers: Ints, names: Hashes) -> Flags:
-        own = self.block.own
+        if not (own := self.block.own).nnz:
+            return np.zeros(len(papers), bool)
         own_keys = pair_keys(entry_rows(own)[:, None], self.block.papers.keyword_signatures[own.indices])
         keys = pair_keys(papers[:, None], names)
         return np.asarray(pd.Index(keys.ravel()).isin(own_keys.ravel()).reshape(keys.shape).any(axis=1))
@@ -132,7 +134,7 @@ class Candidates:
     @cached_property
     def name_terms(self) -> csr_array:
         known, phrases = self.keywords[self.known], self.phrases[~self.known]
-        return joined([self.index.name_terms[known], self.phrase_terms[phrases]])
+        return joined([rows_of(self.index.name_terms, known), rows_of(self.phrase_terms, phrases)])
 
     @cached_property
     def graph_scores(self) -> tuple[Floats, Floats]:
@@ -151,7 +153,7 @@ class Candidates:
         """The keyword ids and the names of some candidates."""
         ids, names, known = np.empty(len(chosen), object), np.empty(len(chosen), object), self.known[chosen]
         keywords = self.keywords[chosen[known]]
-        ids[known], names[known] = (self.index.keywords[column].array[keywords] for column in ("id", "name"))
+        ids[known], names[known] = self.index.ids_and_names[keywords].T
         phrases = self.phrase_text.take(self.phrases[chosen[~known]]).spelled()
         ids[~known], names[~known] = [keyword_id(keyword_key(phrase)) for phrase in phrases], phrases
         return ids, names

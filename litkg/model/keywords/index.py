@@ -1,6 +1,7 @@
 """What the visible keyword edges say, counted once so that any paper can be scored against it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from litkg.arrays import (
     Hashes,
     Ints,
     Lookup,
+    added,
     blocks,
     empty,
     entries,
@@ -56,7 +58,7 @@ def linked_nodes(corpus: Corpus) -> dict[str, tuple[pd.DataFrame, csr_array]]:
 
 def search_vectors(vectors: csr_array, keyword_terms: csr_array) -> csr_array:
     """What papers are compared by: the strongest terms of their text and of their keywords."""
-    return strongest(unit_rows(vectors + 0.5 * unit_rows(keyword_terms)), _TERMS_PER_PAPER)
+    return strongest(unit_rows(added(vectors, 0.5 * unit_rows(keyword_terms))), _TERMS_PER_PAPER)
 
 
 @dataclass(frozen=True)
@@ -157,6 +159,10 @@ class Index:
             },
         )
         return index, mentions
+
+    @cached_property
+    def ids_and_names(self) -> np.ndarray:
+        return self.keywords[["id", "name"]].to_numpy(object)
 
     def neighbours(self, search: csr_array, own_rows: Ints) -> csr_array:
         """The similarity of each paper to its nearest others that have keywords."""

@@ -15,7 +15,7 @@ from litkg.model.classes.model import ClassModel
 from litkg.model.data.corpus import Corpus
 from litkg.model.keywords.batch import IndexedCorpus
 from litkg.model.keywords.calibration import Calibration
-from litkg.model.keywords.candidates import Candidates
+from litkg.model.keywords.candidates import Candidates, Columns
 from litkg.model.keywords.evidence import Evidence
 from litkg.model.keywords.explain import explain
 from litkg.model.keywords.generator import CandidateGenerator, FeatureState
@@ -64,31 +64,33 @@ class KeywordModel:
         The corpus must have this model's terms. Its papers need not be those that the model learnt from.
         Without a `language` there are no reasons.
         """
+        columns = self.columns(corpus, top, min_probability, language)
+        return pd.DataFrame({name: pd.Series(columns[name], dtype=kind) for name, kind in COLUMNS.items()})
+
+    def columns(self, corpus: Corpus, top: int, min_probability: float, language: str | None) -> Columns:
+        """What `predict` gives, as plain arrays."""
         scorer, ranker = self.weights.scorer, self.weights.ranker
         papers = IndexedCorpus.of(corpus, scorer.index, self.classes.class_scores(corpus) if self.classes else None)
-        has_keywords = row_lengths(corpus.has_keyword) > 0
+        has_keywords, paper_ids = row_lengths(corpus.has_keyword) > 0, corpus.papers["id"].to_numpy(object)
 
-        def table(candidates: Candidates) -> pd.DataFrame:
+        def table(candidates: Candidates) -> list[np.ndarray]:
             evidence, rows = Evidence.of(candidates), candidates.block.rows[candidates.papers]
             chances = self.weights.calibration(raw_scores(ranker, evidence), candidates.papers, has_keywords[rows])
             chosen, ids, names = _best(candidates, chances, top, min_probability)
-            told = evidence.rows(chosen)
-            columns = [
-                corpus.papers["id"].array[rows[chosen]],
+            told, why = evidence.rows(chosen), [""] * len(chosen)
+            if language:
+                why = list(explain(told, ranker.contributions(told) if ranker else None, language))
+            return [
+                paper_ids[rows[chosen]],
                 ids,
                 names,
                 chances[chosen].round(6),
-                explain(told, ranker.contributions(told) if ranker else None, language)
-                if language
-                else [""] * len(chosen),
+                np.array(why, object),
                 candidates.known[chosen],
             ]
-            typed = zip(COLUMNS.items(), columns, strict=True)
-            return pd.DataFrame({name: pd.Series(column, dtype=kind) for (name, kind), column in typed})
 
-        return pd.concat(
-            CandidateGenerator(scorer, self._graph, papers).map(table, np.arange(len(corpus))), ignore_index=True
-        )
+        parts = CandidateGenerator(scorer, self._graph, papers).map(table, np.arange(len(corpus)))
+        return dict(zip(COLUMNS, map(np.concatenate, zip(*parts, strict=True)), strict=True))
 
     def save(self, folder: Path) -> None:
         folder.mkdir()

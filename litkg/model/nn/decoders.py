@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from torch import Tensor
-from torch.nn.functional import normalize, pad
+from torch import Tensor, addmm
+from torch.linalg import vector_norm
 
 from litkg.errors import RunError
 from litkg.model.options import OWN_DECODERS
@@ -46,13 +46,17 @@ class CosDistMult(DistMult):
         self.shift = shift
 
     def pairs(self, heads: Tensor, relations: Tensor, tails: Tensor) -> Tensor:
-        return super().pairs(heads, relations, tails) * (self._unit(heads) * self._unit(tails)).sum(-1)
+        cosines = ((heads * tails).sum(-1) + self.shift**2) / (self._length(heads) * self._length(tails))
+        return super().pairs(heads, relations, tails) * cosines
 
     def all_pairs(self, heads: Tensor, relations: Tensor, tails: Tensor) -> Tensor:
-        return super().all_pairs(heads, relations, tails) * (self._unit(heads) @ self._unit(tails).T)
+        lengths = self._length(heads)[:, None]
+        cosines = addmm(self.shift**2 / lengths, heads / lengths, tails.T) / self._length(tails)
+        return super().all_pairs(heads, relations, tails) * cosines
 
-    def _unit(self, vectors: Tensor) -> Tensor:
-        return normalize(pad(vectors, (0, 1), value=self.shift), dim=-1)
+    def _length(self, vectors: Tensor) -> Tensor:
+        length: Tensor = (vector_norm(vectors, dim=-1).square() + self.shift**2 + 1e-24).sqrt()
+        return length
 
 
 def decoder_named(name: str, shift: float = 0) -> Decoder:

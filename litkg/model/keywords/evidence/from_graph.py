@@ -1,7 +1,6 @@
 """Evidence from other papers: their keywords, the paths to them, and the graph model."""
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.special import expit
 
 from litkg.arrays import (
@@ -10,8 +9,10 @@ from litkg.arrays import (
     entries,
     entry_rows,
     group_maximum,
+    product,
     row_lengths,
     row_sums,
+    rows_of,
     sparse,
     unit_rows,
     used_columns,
@@ -50,7 +51,7 @@ def similar_papers(c: Candidates) -> Columns:
     votes, profiles = c.of_pair(block.votes), c.index.profiles[c.keywords.clip(0)]
 
     def weighted(power: int) -> Floats:
-        return c.of_pair(csr_array(with_values(neighbours, neighbours.data**power) @ c.index.paper_keywords))
+        return c.of_pair(product(with_values(neighbours, neighbours.data**power), c.index.paper_keywords))
 
     return {
         "votes": votes,
@@ -59,7 +60,7 @@ def similar_papers(c: Candidates) -> Columns:
         "of": row_lengths(neighbours)[c.papers],
         "closest": weighted(6),
         "lift": votes / (c.of_keyword(c.index.degrees) + 1),
-        "name": c.name_weight(c.of_terms(csr_array(block.votes @ c.index.name_terms), c.name_terms)),
+        "name": c.name_weight(c.of_terms(product(block.votes, c.index.name_terms), c.name_terms)),
         "profile": np.where(c.known, c.against_paper(block.vectors, profiles), np.nan),
     }
 
@@ -80,7 +81,7 @@ def shared_keywords(c: Candidates) -> Columns:
     links, used = used_columns(c.block.links["keyword"])  # `entries` may copy its matrix, so it gets only these rows
     own, degrees = links[c.papers], c.index.degrees
     rows = entry_rows(own)
-    together = entries(c.index.routes["keyword"].keywords[used], own.indices, c.keywords[rows])
+    together = entries(rows_of(c.index.routes["keyword"].keywords, used), own.indices, c.keywords[rows])
     by_chance = (degrees[used[own.indices]] - 1) * degrees[c.keywords[rows]] / len(c.index.papers)
     lifts = np.log((together + 0.5) / (by_chance + 0.5))
     columns = {
@@ -111,7 +112,7 @@ def rivals(c: Candidates) -> Columns:
     if c.graph:
         beliefs["graph"] = np.nan_to_num(np.exp(c.graph_scores[1]))
     for name, belief in beliefs.items():
-        by_paper = csr_array(sparse(c.papers, np.arange(len(c)), (len(c.block), len(c)), belief) @ terms)
+        by_paper = product(sparse(c.papers, np.arange(len(c)), (len(c.block), len(c)), belief), terms)
         others = (c.name_weight(c.of_terms(by_paper, terms)) - belief).clip(0)
         columns |= {name: others, f"{name}_share": belief / (belief + others + 1e-4)}
     return columns
@@ -121,7 +122,10 @@ def class_model(c: Candidates) -> Columns:
     """Whether JMOI puts the paper in the classes where it puts the keyword's papers."""
     if c.index.class_profiles is None or c.block.papers.class_scores is None:
         return {}
-    classes, profiles = unit_rows(c.block.papers.class_scores[c.block.rows]), c.index.class_profiles[c.keywords.clip(0)]
+    classes, profiles = (
+        unit_rows(rows_of(c.block.papers.class_scores, c.block.rows)),
+        c.index.class_profiles[c.keywords.clip(0)],
+    )
     return {"similarity": np.where(c.known, c.against_paper(classes, profiles), np.nan)}
 
 

@@ -6,6 +6,8 @@ from litkg.arrays import (
     Lookup,
     at,
     entries,
+    entry_rows,
+    group_maximum,
     pair_keys,
     row_lengths,
     unit_rows,
@@ -26,7 +28,7 @@ def paper(c: Candidates) -> Columns:
         "own_in_text": (own_mentioned / np.where(own, own, np.nan))[c.papers],
         "title_length": block.text.lengths[2 * c.papers],
         "abstract_length": block.text.lengths[2 * c.papers + 1],
-        "nearest": block.neighbours.max(axis=1).toarray()[c.papers],
+        "nearest": group_maximum(entry_rows(block.neighbours), block.neighbours.data, len(block), 0)[c.papers],
     }
 
 

@@ -12,6 +12,7 @@ from litkg.arrays import (
     Ints,
     entries,
     entry_rows,
+    rows_of,
     unit_rows,
     used_columns,
     with_values,
@@ -83,13 +84,15 @@ class GraphScorer:
         self.contexts = {kind: model.tensor(vectors) for kind, vectors in trained.contexts.items()}
         self.popularity = model.popularity(index.degrees)
         self.searched = np.argsort(-index.degrees, kind="stable")[:_SEARCHED_KEYWORDS]
-        self.searched_vectors = self.keywords[self.searched]
+        self.searched_vectors, self.searched_popularity = self.keywords[self.searched], self.popularity[self.searched]
+        self.searched_column = np.full(len(index.degrees), -1)
+        self.searched_column[self.searched] = np.arange(len(self.searched))
 
     def encode_papers(self, papers: PaperInputs) -> Tensor:
         """The other nodes send what they did in the trained graph, so a paper need not be in it."""
         model, links = self.model, {kind: unit_rows(edges, 1) for kind, edges in self.model.heard(papers).items()}
         own, used = used_columns(links[KEYWORD])
-        texts = {PAPER: papers.text, TITLE: papers.title, KEYWORD: self.index.name_terms[used]}
+        texts = {PAPER: papers.text, TITLE: papers.title, KEYWORD: rows_of(self.index.name_terms, used)}
         states = {kind: model.read(bags) for kind, bags in texts.items()}
         for depth in range(model.encoder.depth):
             states |= {
@@ -113,9 +116,10 @@ class GraphScores:
         self.paths = with_values(mentions, paths.cpu().numpy())
 
         self._searched = model.decoder.all_pairs(self._papers, model.has_keyword, scorer.searched_vectors)
-        self._searched += scorer.popularity[scorer.searched]
-        taken = csr_array(mentions + papers.links["keyword"])[:, scorer.searched]
-        self._searched[entry_rows(taken), taken.indices] = -torch.inf
+        self._searched += scorer.searched_popularity
+        for taken in (mentions, self._own):
+            columns = scorer.searched_column[taken.indices]
+            self._searched[entry_rows(taken)[columns >= 0], columns[columns >= 0]] = -torch.inf
         mentioned = np.exp(self.similarity(rows, keywords) + self.prior(keywords) + self.paths.data, dtype=np.float64)
         mentioned *= entries(papers.links["keyword"], rows, keywords) == 0
         total = np.bincount(rows, mentioned, len(self._papers)) + self._searched.exp().sum(1).cpu().numpy()

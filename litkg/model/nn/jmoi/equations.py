@@ -5,14 +5,17 @@ import math
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
+from torch.linalg import multi_dot
 
 from litkg.model.nn.jmoi.graph import triples_of
 
 
 def attend(instances: Tensor, concepts: Tensor, to_query: Tensor, to_key: Tensor, to_value: Tensor) -> Tensor:
     """Each instance's place in the concept space: Softmax(Q Kᵀ / √d_k) V over all concepts (1-5)."""
-    queries, keys, values = instances @ to_query, concepts @ to_key, concepts @ to_value
-    return torch.softmax(queries / math.sqrt(to_key.shape[1]) @ keys.T, dim=1) @ values
+    # multi_dot takes the cheapest order: for a few instances it never forms K or V.
+    weights = multi_dot([instances, to_query / math.sqrt(to_key.shape[1]), to_key.T, concepts.T]).softmax(1)
+    places: Tensor = multi_dot([weights, concepts, to_value])
+    return places
 
 
 def distances(rows: Tensor, columns: Tensor) -> Tensor:
