@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 
 import numpy as np
@@ -76,11 +76,13 @@ def _letter_sums(keys: list[str]) -> tuple[Hashes, Ints]:
 def _powers(base: int, highest: int) -> Hashes:
     factors = np.full(highest + 1, base, np.uint64)
     factors[0] = 1
-    return np.cumprod(factors)
+    return factors.cumprod()
 
 
 def _running_sum(values: Hashes) -> Hashes:
-    return np.concatenate([np.zeros(1, np.uint64), np.cumsum(values)])
+    sums = np.zeros(len(values) + 1, np.uint64)
+    np.add.accumulate(values, out=sums[1:])
+    return sums
 
 
 @dataclass(frozen=True)
@@ -99,20 +101,30 @@ class Pieces:
 
     @classmethod
     def of(cls, spellings: list[str]) -> "Pieces":
-        atoms = [_SEPARATOR.sub("", spelling, count=1) for spelling in spellings]
-        keys = [atom_key(atom) for atom in atoms]
-        gaps = [_gap(spelling.removesuffix(atom), atom) for spelling, atom in zip(spellings, atoms, strict=True)]
+        described = list(map(_describe, spellings))
+        hashes = key_hashes([key for keys, _ in described for key in keys]).reshape(-1, 4).T.copy()
+        lengths, gaps, capitals, han = np.array([numbers for _, numbers in described], np.int32).reshape(-1, 4).T.copy()
         return cls(
-            spellings=spellings,
-            hashes=key_hashes(keys),
-            stems=key_hashes([key[:_STEM_LETTERS] + "*" if len(key) > _STEM_LETTERS else "" for key in keys]),
-            endings=key_hashes([key[-3:] for key in keys]),
-            loose=key_hashes([_BRITISH.sub(lambda found: _AMERICAN[found[0]], key) for key in keys]),
-            lengths=np.array([len(key) for key in keys], np.int32),
-            gaps=np.array(gaps, np.int8),
-            capitals=np.array([atom[:1].isupper() + 2 * (atom[1:] != atom[1:].lower()) for atom in atoms], np.int8),
-            han=np.array([bool(_HAN_RUN.match(atom)) for atom in atoms], bool),
+            spellings,
+            hashes[0],
+            hashes[1],
+            hashes[2],
+            hashes[3],
+            lengths,
+            gaps.astype(np.int8),
+            capitals.astype(np.int8),
+            han > 0,
         )
+
+
+@lru_cache(maxsize=1 << 15)
+def _describe(spelling: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    """The texts behind a piece's hashes, and its other values, both in the order of `Pieces`."""
+    key = atom_key(atom := _SEPARATOR.sub("", spelling, count=1))
+    stem = key[:_STEM_LETTERS] + "*" if len(key) > _STEM_LETTERS else ""
+    keys = key, stem, key[-3:], _BRITISH.sub(lambda found: _AMERICAN[found[0]], key)
+    capitals = atom[:1].isupper() + 2 * (atom[1:] != atom[1:].lower())
+    return keys, (len(key), int(_gap(spelling.removesuffix(atom), atom)), capitals, bool(_HAN_RUN.match(atom)))
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ class Terms:
         """How often each term is in each passage."""
 
         def of_block(passages: Ints) -> csr_array:
-            rows, hashes = _occurrences(text.take(passages))
+            rows, hashes = _occurrences(text if len(passages) == len(text) else text.take(passages))
             terms = self.lookup(hashes)
             return sparse(rows[terms >= 0], terms[terms >= 0], (len(passages), len(self)))
 

@@ -8,7 +8,19 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 
-from litkg.arrays import Hashes, Ints, Lookup, added, product, rows_of, sparse, unchecked, unit_rows, used_columns
+from litkg.arrays import (
+    Hashes,
+    Ints,
+    Lookup,
+    added,
+    empty,
+    product,
+    rows_of,
+    sparse,
+    unchecked,
+    unit_rows,
+    used_columns,
+)
 from litkg.model.data.corpus import Corpus, id_hashes
 from litkg.model.nn.rgcn import Adjacency
 
@@ -35,6 +47,9 @@ class Bags:
     def of(cls, corpus: Corpus) -> "Bags":
         """An institution's bag is itself, its kind and its region. A keyword's is the terms of its name."""
         institutions, terms = corpus.institutions, corpus.terms
+        if not len(institutions) and not len(corpus.authors):
+            no_bags = empty(0, len(terms))
+            return cls(corpus, terms.lookup.hashes, corpus.keyword_terms, no_bags, no_bags)
         values = np.array([institutions[key] for key in _LABELS], object)
         keys, rows = np.nonzero(values != "")
         columns, distinct = pd.factorize(id_hashes(np.array([*_LABELS.values()], object)[keys] + values[keys, rows]))

@@ -114,7 +114,8 @@ def _best(candidates: Candidates, chances: Floats, top: int, least: float) -> tu
     """The rows to write, by paper and falling chance, with their keywords' ids and names."""
     block, papers = candidates.block, candidates.papers
     rejected = block.corpus.rejected
-    spare = np.bincount(rejected["paper"].to_numpy(np.int64), minlength=len(block.corpus))[block.rows]
+    of_papers = rejected["paper"].to_numpy(np.int64) if len(rejected) else np.zeros(0, np.int64)
+    spare = np.bincount(of_papers, minlength=len(block.corpus))[block.rows]
     chosen = np.flatnonzero((chances > 0) & (chances >= least) & (places(papers, chances) < top + spare[papers]))
     ids, names = candidates.names(chosen)
     kept = np.arange(len(chosen))
