@@ -113,17 +113,23 @@ def test_with_its_own_server_on_the_embedded_store(put_in_service, embedded_sett
     settings, port = put_in_service(embedded_settings), free_port()
     write_papers(settings.inbox / "new.csv", FIRST, FIRST + 10)
     profile = settings.home / "prefect" / "profiles.toml"
-    with scheduled(tmp_path, signal.SIGTERM, "--port", str(port)) as process:
+    pages = free_port()
+    variables = {"LITKG_SERVE__PORT": str(pages), "LITKG_SERVE__TOKEN": "secret"}
+    with scheduled(tmp_path, signal.SIGTERM, "--port", str(port), "--serve", **variables) as process:
         text = wait_for(lambda: profile.exists() and profile.read_text(), process)
         access = tomllib.loads(text)["profiles"]["litkg"]
         assert access["PREFECT_API_URL"] == f"http://127.0.0.1:{port}/api"
         assert httpx.post(f"{access['PREFECT_API_URL']}/deployments/filter", trust_env=False).status_code == 401
         with SyncPrefectClient(access["PREFECT_API_URL"], auth_string=access["PREFECT_API_AUTH_STRING"]) as client:
             night = run_by_schedule_and_by_hand(client, process, settings)
+            address = f"http://anyone:secret@127.0.0.1:{pages}/api/status"
+            assert httpx.get(address, trust_env=False, timeout=60).json()["healthy"]
             (tmp_path / "litkg.toml").write_text(f"misspelt = 1{SETTINGS}")
             client.create_flow_run_from_deployment(night.id)
             wait_for(lambda: last_attempt(settings, None).went_wrong, process)
     assert not profile.exists()
+    with pytest.raises(httpx.ConnectError):
+        httpx.get(address, trust_env=False)
     status = api.status(settings=settings)
     assert not status.healthy and "unknown setting misspelt" in status.text()
 
