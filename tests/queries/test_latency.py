@@ -71,6 +71,6 @@ def test_the_sweep_tries_each_decoder_and_keeps_nothing(embedded_settings):
     assert [(row.decoder, row.predicted_edges) for row in summary.rows] == [
         (decoder, size) for decoder in ("cos-distmult", "distmult") for size in (50, 1000)
     ]
-    assert {row.samples for row in summary.rows} == {11}  # every named query but search
+    assert {row.samples for row in summary.rows} == {13}  # every named query but search
     assert api.query(f"{COUNT} AS n", settings=small).rows == [{"n": 0}]
     assert api.runs(settings=small).runs == []

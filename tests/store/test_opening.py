@@ -36,9 +36,9 @@ def test_a_graph_keeps_its_id(settings):
 
 def test_a_newer_format_is_refused(settings):
     with open_store(settings, write=True, create=True) as store:
-        assert store.state("graph")["format"] == 2
-        store.write(lambda tx: tx.set_state("graph", {"id": store.graph_id, "format": 3}))
-    assert "format 3" in refusal(settings)
+        assert store.state("graph")["format"] == 3
+        store.write(lambda tx: tx.set_state("graph", {"id": store.graph_id, "format": 4}))
+    assert "format 4" in refusal(settings)
 
 
 def test_a_shell_without_the_uri_cannot_start_a_second_graph(neo4j_settings, embedded_settings):

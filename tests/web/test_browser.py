@@ -7,7 +7,7 @@ import rispy
 from playwright.sync_api import expect
 
 from litkg import api
-from tests.report.reported import HOSTILE_KEYWORD, HOSTILE_TITLE
+from tests.report.reported import HOSTILE_TITLE
 from tests.web.serving import eventually
 
 PHONE = {"width": 375, "height": 667}
@@ -116,12 +116,10 @@ def test_papers_keywords_and_institutions_lead_to_each_other_and_agree_with_the_
 
 def test_users_text_stays_text_and_every_page_fits_a_dark_chinese_phone(visit, site):
     tab = visit("/?q=HYPERLINK bold", viewport=PHONE, locale="zh-CN", color_scheme="dark")
-    assert (
-        titles(tab)[0] == HOSTILE_TITLE.replace("<b>bold</b>", "bold")
-        and HOSTILE_KEYWORD in tab.locator(".paper .chip").all_text_contents()
-    )
+    assert titles(tab)[0] == HOSTILE_TITLE.replace("<b>bold</b>", "bold")  # ingest takes out markup that it knows
+    assert "linked" in tab.locator(".paper .chip").all_text_contents()
     paths = [tab.get_attribute(f"a[href^='/{name}/']", "href") for name in ("papers", "institutions")]
-    paths.append(tab.get_by_text(HOSTILE_KEYWORD).first.get_attribute("href"))
+    paths.append(tab.get_by_text("linked").first.get_attribute("href"))
     for path in ("/", tab.url, *paths, "/review", "/review?kind=broader", "/add", "/runs"):
         tab.goto(path)
         found = "[window.hacked, document.querySelectorAll('img, [href^=missing]').length, document.body.scrollWidth]"

@@ -40,7 +40,8 @@ def test_every_kind_is_decided_while_a_night_holds_the_lease_and_applied_after_i
         assert [entry["problem"] for entry in site.get("/api/decisions").json()] == [None] * len(KINDS)
         assert api.status(settings=settings).accepted == len(KINDS)
         assert ("Wind", "grid", "accepted") in library.edges("HAS_KEYWORD", "source")
-        assert ("甲大学", "Bare", "accepted") in library.edges("PUBLISHED", "source")
+        accepted = "MATCH (i:Institution)-[:PUBLISHED {source: 'accepted'}]->(p:Paper) RETURN i.name AS i, p.id AS p"
+        assert api.query(accepted, settings=settings).rows == [{"i": "甲大学", "p": library.ids["Bare"]}]
         assert "solar power" not in library.keywords()
 
         assert site.decide("Bo", "synonyms", id_of("solar power"), id_of("wind power"), "undo", "accept").is_success
