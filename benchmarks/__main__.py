@@ -1,6 +1,6 @@
 """Every benchmark that needs no GPU, one after another, with the peers in environments of their own.
 
-    ./run python -m benchmarks DATA_FOLDER [NAME...]
+    ./run python -m benchmarks DATA_FOLDER [NAME...] [--quick]
 
 DATA_FOLDER holds corpora/ and topics/. Each benchmark also runs alone, with options: benchmarks.NAME.
 """
@@ -44,17 +44,21 @@ BENCHMARKS = {
     "cluster": lambda data: [sys.executable, data],
     "scale": lambda _: [sys.executable],
 }
+QUICK = ["enrich", "night", "ingest"]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"default: {' '.join(BENCHMARKS)}")
+    parser.add_argument("--quick", action="store_true", help=f"only {', '.join(QUICK)}, on the smallest corpus")
     options, failed = parser.parse_args(), []
-    if unknown := set(options.names) - set(BENCHMARKS):
+    offered = QUICK if options.quick else BENCHMARKS
+    if unknown := set(options.names) - set(offered):
         parser.error(f"no such benchmark: {', '.join(sorted(unknown))}")
-    for name in options.names or BENCHMARKS:
+    for name in options.names or offered:
         python, *arguments = BENCHMARKS[name](options.data.absolute())
+        arguments += ["--corpus", "zh_mixed"] * options.quick
         print(f"\n## {name}\n", flush=True)
         if subprocess.run([python, "-m", f"benchmarks.{name}", *arguments], cwd=HERE.parent).returncode:
             failed.append(name)
