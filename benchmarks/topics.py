@@ -22,7 +22,7 @@ from benchmarks.corpora import keyword_lists, read_papers, rows_by_title, with_k
 from benchmarks.process import litkg
 from litkg import Library
 from litkg.search.index import open_index
-from litkg.search.text_index import WEIGHTS, terms_of
+from litkg.search.text_index import WEIGHTS, Within, terms_of
 from litkg.text.spelling import keyword_key
 
 DEPTH, FEWEST_PAPERS = 1000, 6
@@ -74,12 +74,12 @@ def found_papers(library, papers, topics):
     indexed = np.array(rows_of(index.links.paper(row)["title"] for row in range(len(index.links.years))))
     for topic in topics:
         key, terms = keyword_key(topic), terms_of(topic)
-        holding = (index.text.holding(field, [terms], None, len(papers)).rows for field in WEIGHTS)
+        holding = (index.text.holding(field, [terms], Within(), len(papers)).rows for field in WEIGHTS)
         yield {
             "the keyword": linked["HAS_KEYWORD"][key],
             "a phrase search": {row for rows in holding for row in indexed[rows]},
             "the enriched graph": set().union(*(by[k] for by in linked.values() for k in group_of.get(key, [key]))),
-            "BM25": indexed[index.text.any_word(terms, None, len(papers)).rows].tolist(),
+            "BM25": indexed[index.text.any_word(terms, Within(), len(papers)).rows].tolist(),
             "`litkg search`": rows_of(hit["title"] for hit in library.search(topic, limit=len(papers)).rows),
         }
 
