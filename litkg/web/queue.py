@@ -10,14 +10,14 @@ from litkg.arrays import Flags, Ints
 from litkg.model.kinds import KINDS, kind_named
 from litkg.model.links import LinkKind
 from litkg.runs.journal import ReviewEntry, link_id
-from litkg.web.loaded import LoadedGraph
+from litkg.web.edition import Edition
 
 
 class ReviewQueue:
-    def __init__(self, graph: LoadedGraph, entries: Iterable[ReviewEntry]) -> None:
-        self.graph, self._lock = graph, threading.Lock()
+    def __init__(self, edition: Edition, entries: Iterable[ReviewEntry]) -> None:
+        self.edition, self.graph, self._lock = edition, edition.graph, threading.Lock()
         self._entries: dict[str, ReviewEntry] = {}
-        self._open: dict[LinkKind, Flags] = {kind: np.ones(len(graph.links[kind.edge]), bool) for kind in KINDS}
+        self._open: dict[LinkKind, Flags] = {kind: np.ones(len(self.graph.links[kind.edge]), bool) for kind in KINDS}
         self.note(entries)
 
     def note(self, entries: Iterable[ReviewEntry]) -> None:

@@ -45,6 +45,11 @@ class Service:
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         self._watcher.start()
 
+    @property
+    def edition(self) -> Edition:
+        """The queue holds it, so that one assignment replaces both and no request sees them apart."""
+        return self.queue.edition
+
     def close(self) -> None:
         self._stopped.set()
         self._watcher.join()
@@ -80,7 +85,7 @@ class Service:
 
     def _take_up(self, edition: Edition) -> None:
         with self._deciding, self.library.store() as store:
-            self.edition, self.queue = edition, ReviewQueue(edition.graph, journal.entries(store))
+            self.queue = ReviewQueue(edition, journal.entries(store))
         self.suggester.use(edition)
         gc.collect()
         pa.default_memory_pool().release_unused()

@@ -40,21 +40,19 @@ class Asked(BaseModel):
 
 @router.get("/review")
 def review(request: Request, service: Served, asked: Annotated[Asked, Query()]) -> Response:
-    edition, queue, kind = service.edition, service.queue, kind_named(asked.kind)
+    queue, kind = service.queue, kind_named(asked.kind)
     found: dict[str, Any] = {"cards": [], "total": 0, "following": None, "problem": ""}
     try:
-        if edition.graph is not queue.graph:  # a new edition came between the two
-            return review(request, service, asked)
-        found |= _decided(queue, kind, asked) if asked.show == "decided" else _open(edition, queue, kind, asked)
+        found |= _decided(queue, kind, asked) if asked.show == "decided" else _open(queue, kind, asked)
     except InputError as error:
         found["problem"] = str(error)
     counts = {each.name: queue.open_count(each) for each in KINDS}
     return render(request, "review", asked=asked, kind=kind, of_papers=kind.start is PAPER, counts=counts, **found)
 
 
-def _open(edition: Edition, queue: ReviewQueue, kind: LinkKind, asked: Asked) -> dict[str, Any]:
+def _open(queue: ReviewQueue, kind: LinkKind, asked: Asked) -> dict[str, Any]:
     graph, links = queue.graph, queue.graph.links[kind.edge]
-    edges = queue.open_links(kind, _wanted(edition, kind, asked))
+    edges = queue.open_links(kind, _wanted(queue.edition, kind, asked))
     total, strengths = len(edges), links.strengths[edges]
 
     def ids(edge: int) -> list[str]:
