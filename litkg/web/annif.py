@@ -118,7 +118,7 @@ def _check_project(project_id: str) -> None:
 
 
 def _language(service: Served) -> str:
-    return service.edition.model.run.manifest.language if service.edition.model else "en"
+    return model.run.manifest.language if (model := service.edition.model) else "en"
 
 
 def _manuscript(text: str, title: str) -> Manuscript | None:

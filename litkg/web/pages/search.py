@@ -58,7 +58,8 @@ def search(request: Request, service: Served, asked: Annotated[Asked, Query()]) 
 
 @router.get("/export")
 def export(request: Request, service: Served, asked: Annotated[Exported, Query()]) -> Response:
-    edition, graph = service.edition, service.edition.graph
+    edition = service.edition
+    graph = edition.graph
     if asked.q.strip():
         ids = [hit["paper_id"] for hit in asked.hits(edition, language_of(request), asked.limit)]
     else:
