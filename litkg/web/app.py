@@ -16,6 +16,7 @@ from starlette.exceptions import HTTPException
 
 from litkg.errors import InputError, LitkgError
 from litkg.library import Library
+from litkg.memory import share_heaps
 from litkg.web import annif, api
 from litkg.web.guard import Guard, token_of
 from litkg.web.pages import nodes, review, runs, search
@@ -58,6 +59,7 @@ def serve(library: Library, announce: Callable[[str, str], None]) -> None:
     except OSError as error:
         raise InputError(f"cannot listen on {shown}:{options.port} ({error.strerror}): give another --port") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else each answer waits 40 ms for its body
+    share_heaps()
     gc.freeze()  # the libraries' objects stay, so no collection need go through them
     gc.set_threshold(20_000)
     with listener, closing(Service(library)) as service:

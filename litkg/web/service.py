@@ -1,16 +1,14 @@
 """The server's state, and the thread that applies decisions and takes up a changed graph."""
 
-import gc
 import logging
 import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-import pyarrow as pa
-
 from litkg.errors import LitkgError, StoreBusy, one_line
 from litkg.library import Library
+from litkg.memory import release_unused
 from litkg.runs import journal
 from litkg.runs.history import read_history
 from litkg.runs.journal import ReviewEntry, Verdict
@@ -87,8 +85,7 @@ class Service:
         with self._deciding, self.library.store() as store:
             self.queue = ReviewQueue(edition, journal.entries(store))
         self.suggester.use(edition)
-        gc.collect()
-        pa.default_memory_pool().release_unused()
+        release_unused()
 
     def _apply_decisions(self) -> None:
         with self._deciding:
