@@ -1,6 +1,6 @@
 """`litkg enrich` on synthetic corpora of growing size, and the named queries on the largest.
 
-    python -m benchmarks.scale [SERIES...]
+    python -m benchmarks.scale [SERIES...] [--neo4j]
 
 A corpus of the series `abstracts` or `titles` has one keyword on half of its papers. That of `no-hub` has none.
 """
@@ -8,10 +8,12 @@ A corpus of the series `abstracts` or `titles` has one keyword on half of its pa
 import argparse
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.process import litkg, timed
 from benchmarks.synthetic import write_corpus
+from tests.neo4j_server import Neo4jServer
 
 SERIES = {"titles": [100_000, 1_000_000], "no-hub": [100_000], "abstracts": [30_000, 300_000]}
 
@@ -21,6 +23,7 @@ def main():
     parser.add_argument("series", nargs="*", default=list(SERIES), help=f"default: {' '.join(SERIES)}")
     parser.add_argument("--papers", type=int, nargs="+", help="other sizes than each series' own")
     parser.add_argument("--samples", type=int, default=40, help="subjects for each named query")
+    parser.add_argument("--neo4j", action="store_true", help="on a new server, with 2 GB of heap, not embedded")
     options, firsts, latencies = parser.parse_args(), {}, ""
     if unknown := set(options.series) - set(SERIES):
         parser.error(f"no such series: {', '.join(sorted(unknown))}")
@@ -28,17 +31,20 @@ def main():
     print("| Series | Papers | Keywords | Seconds | Ratio | Peak MB | Stages of a second or more |")
     print("| --- " * 7 + "|")
     for series, count in corpora:
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
+        with ExitStack() as stack:
+            folder, access = Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
+            if options.neo4j:
+                server = stack.enter_context(Neo4jServer(folder / "neo4j", small=False))
+                access = {"NEO4J_URI": server.uri, "NEO4J_PASSWORD": server.password}
             write_corpus(folder / "papers", count, abstracts=series == "abstracts", hub=series != "no-hub")
-            run = litkg(folder, "enrich", "papers")
+            run = litkg(folder, "enrich", "papers", **access)
             ratio = run.seconds / firsts.setdefault(series, run.seconds)
-            (counted,) = litkg(folder, "query", "MATCH (k:Keyword) RETURN count(k) AS keywords").summary
+            (counted,) = litkg(folder, "query", "MATCH (k:Keyword) RETURN count(k) AS keywords", **access).summary
             figures = f"{run.seconds:.0f} | {ratio:.1f} | {run.megabytes:,.0f}"
             print(f"| {series} | {count:,} | {counted['keywords']:,} | {figures} | {run.stages} |", flush=True)
             if not latencies and count == max(size for _, size in corpora):
                 latency = [sys.executable, "-m", "litkg", "latency", "--samples", str(options.samples)]
-                latencies = timed(latency, folder).output.decode()
+                latencies = timed(latency, folder, **access).output.decode()
     print(f"\n{latencies}")
 
 

@@ -64,13 +64,13 @@ class PhraseOptions(Options):
 
 
 class TreeOptions(Options):
-    most: Count = 200
-    patience: Count = 25  # trees without a gain on the validation edges, after which no more are added
+    most: Count = 110
+    patience: Count = 15  # trees without a gain on the validation edges, after which no more are added
     depth: Count = 6
-    rate: Rate = 0.1
+    rate: Rate = 0.17
     penalty: float = Field(default=30, ge=0)  # L2, on the leaves
     columns: Share = 0.15  # tried at each split
-    rows: Share = 0.8  # for each tree
+    rows: Share = 0.7  # for each tree
 
 
 class NetworkOptions(Options):

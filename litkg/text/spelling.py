@@ -11,6 +11,7 @@ _HAS_HAN = re.compile(f"[{HAN}]")
 # One Chinese character, a decimal number, or a run of other letters and digits, with the signs of 互联网+, C++ and C#.
 ATOM = re.compile(rf"[{HAN}]\+?|\d+(?:\.\d+)+|[^\W_{HAN}]+(?:[+#]+(?![^\W_{HAN}]))?")
 
+_CONVERTED_IN_PHRASES = "沈坏藉哩覆衹瞭甦"
 _ACRONYM_PLURAL = re.compile(r"[A-Z]\w*[A-Z]s")
 # What a plural leaves when it loses its s, and a singular may end in too: cach(e), box(e), virus(e), hero(e).
 _SILENT_E = re.compile(r"(?:(?<=ch|sh|ss)|(?<=..x)|(?<=..us)|(?<=...o))e$")
@@ -41,10 +42,19 @@ def _simplifier() -> Any:
     return opencc.OpenCC("t2s")
 
 
+@cache
+def _convertible() -> re.Pattern[str]:
+    """Finds a character without which OpenCC changes nothing. That takes a fiftieth of the time of converting."""
+    common = [chr(code) for code in range(0x3400, 0xA000)]
+    converted = _simplifier().convert("\n".join(common)).split("\n")
+    changing = "".join(one for one, other in zip(common, converted, strict=True) if one != other)
+    return re.compile(f"[{changing}{_CONVERTED_IN_PHRASES}\uf900-\ufaff\U00020000-\U0003ffff]")
+
+
 def normalise(text: str) -> str:
     """Fold width and traditional characters. Case stays, because it tells an acronym from a plural."""
     text = unicodedata.normalize("NFKC", text)
-    return str(_simplifier().convert(text)) if _HAS_HAN.search(text) else text
+    return str(_simplifier().convert(text)) if _HAS_HAN.search(text) and _convertible().search(text) else text
 
 
 @lru_cache(maxsize=1 << 18)

@@ -1,3 +1,8 @@
+import subprocess
+import unicodedata
+from pathlib import Path
+
+import opencc
 import pytest
 
 from litkg.text.spelling import ATOM, atom_key, keyword_id, keyword_key, normalise
@@ -50,3 +55,14 @@ def test_a_keyword_is_found_in_text_by_its_atoms():
 def test_ids_are_those_that_stored_graphs_have():
     # printf neuralnetwork | b2sum -l 64
     assert keyword_id(keyword_key("Neural networks")) == "lkk_ae10379d44464e22"
+
+
+def test_skipping_simplified_text_changes_nothing_in_openccs_dictionaries(tmp_path):
+    clib, texts = Path(opencc.__file__).parent / "clib", []
+    for name in ("TSPhrases", "TSCharacters", "TSCharactersExt"):
+        formats = ["-f", "ocd2", "-t", "text"]
+        paths = ["-i", clib / f"share/opencc/{name}.ocd2", "-o", tmp_path / name]
+        subprocess.run([clib / "bin/opencc_dict", *formats, *paths], check=True)
+        texts += unicodedata.normalize("NFKC", (tmp_path / name).read_text(encoding="utf-8")).split()
+    assert len(texts) > 5000
+    assert list(map(normalise, texts)) == list(map(opencc.OpenCC("t2s").convert, texts))

@@ -7,6 +7,7 @@ papers every true keyword is one.
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import torch
 from scipy.special import expit
 
@@ -86,14 +87,15 @@ class PhraseModel:
             features.append(_features(spans, counts(spans.hashes))[:, drawn])
             truths.append(right[drawn])
             shares.append((np.where(right, 1, _HARD_SHARE / 2 / chance) / np.sqrt(repeats))[drawn])
-        slots, truth, share = np.concatenate(features, axis=1).T, np.concatenate(truths), np.concatenate(shares)
+        slots, truth, share = np.concatenate(features, axis=1).T.copy(), np.concatenate(truths), np.concatenate(shares)
         weights = np.zeros(1 << _BITS, np.float32)
         optimiser = RowAdagrad(torch.from_numpy(weights), _DAMPING)
         for _ in range(options.phrases.epochs):
             for rows in blocks(random.permutation(len(truth)), _BATCH):
-                errors = (expit(weights[slots[rows]].sum(axis=1) - 3) - truth[rows]) * share[rows]
-                used, places = np.unique(slots[rows], return_inverse=True)
-                gradient = np.bincount(places.ravel(), errors.repeat(slots.shape[1]))
+                batch = slots[rows]
+                errors = (expit(weights[batch].sum(axis=1) - 3) - truth[rows]) * share[rows]
+                places, used = pd.factorize(batch.ravel())
+                gradient = np.bincount(places, errors.repeat(slots.shape[1]))
                 optimiser.step(torch.from_numpy(used).long(), torch.from_numpy(gradient).float(), options.phrases.rate)
         return cls(weights)
 

@@ -1,7 +1,8 @@
 """Mini-batches of a graph of papers, drawn with DGL's neighbour sampling."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -39,7 +40,8 @@ class NeighbourSampler:
         both_ways = (_edge_type(PAPER, self._target), _edge_type(self._target, PAPER))
         excluded = {kind: _tensor(targets) for kind in both_ways if kind in self._graph.canonical_etypes}
         wanted = {kind: _tensor(nodes) for kind, nodes in seeds.items()}
-        inputs, _, sampled = self._sampler.sample_blocks(self._graph, wanted, excluded)
+        with _one_thread():
+            inputs, _, sampled = self._sampler.sample_blocks(self._graph, wanted, excluded)
         blocks = []
         for layer in sampled:
             block: dict[str, dict[str, csr_array]] = {kind: {} for kind in layer.dsttypes if layer.num_dst_nodes(kind)}
@@ -51,6 +53,17 @@ class NeighbourSampler:
                 block[receiver][sender] = links
             blocks.append(block)
         return {kind: nodes.numpy() for kind, nodes in inputs.items()}, blocks
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """On several threads DGL numbers a block's nodes in whichever order they come, so a seed would not repeat."""
+    threads = dgl.utils.get_num_threads()
+    dgl.utils.set_num_threads(1)
+    try:
+        yield
+    finally:
+        dgl.utils.set_num_threads(threads)
 
 
 def _edge_type(sender: str, receiver: str) -> tuple[str, str, str]:

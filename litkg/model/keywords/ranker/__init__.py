@@ -14,8 +14,7 @@ from litkg.model.keywords.ranker.network import Network
 from litkg.model.keywords.ranker.trees import Trees
 from litkg.model.options import ModelOptions
 
-# The trees cost most, so they do not see the many candidates to which the network gives lower log odds than this.
-_HOPELESS = -6.5
+_HOPELESS = -4.5
 
 
 @dataclass(frozen=True)
@@ -23,16 +22,18 @@ class Ranker:
     columns: list[str]
     trees: Trees
     network: Network
+    # The trees cost most, so they do not see the many candidates to which the network gives lower log odds than this.
+    hopeless: float = -6.5  # in models that do not store it
 
     @classmethod
     def fit(cls, examples: Examples, validation: Examples, options: ModelOptions) -> "Ranker":
         trees = Trees.fit(examples, validation, options.trees, options.seed)
-        return cls(examples.evidence.names, trees, Network.fit(examples, options.network, options.seed))
+        return cls(examples.evidence.names, trees, Network.fit(examples, options.network, options.seed), _HOPELESS)
 
     def scores(self, evidence: Evidence) -> Floats:
         table = evidence.columns(self.columns)
         scores = self.network.scores(table)
-        if (hopeful := scores > _HOPELESS).any():
+        if (hopeful := scores > self.hopeless).any():
             scores[hopeful] = (scores[hopeful] + self.trees.scores(table[hopeful])) / 2
         return scores
 
