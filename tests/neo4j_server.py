@@ -63,10 +63,10 @@ class Neo4jServer:
 
     password = "test-password"
 
-    def __init__(self, folder, version=VERSION, small=True):
+    def __init__(self, folder, version=VERSION, small=True, heap="2g", page_cache="512m"):
         self.folder = Path(folder)
         self.version = version
-        self.small = small
+        self.small, self.heap, self.page_cache = small, heap, page_cache
         self.port = free_port()
         self.uri = f"bolt://127.0.0.1:{self.port}"
         self.process = None
@@ -122,7 +122,7 @@ class Neo4jServer:
             return False
 
     def _java(self):
-        tuning = ["-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"] if self.small else ["-Xmx2g"]
+        tuning = ["-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"] if self.small else [f"-Xmx{self.heap}"]
         opens = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")]
         return [java(), *tuning, *opens, "-cp", str(fetch_jars(self.version) / "*")]
 
@@ -135,7 +135,7 @@ class Neo4jServer:
             "server.http.enabled": "false",
             "dbms.usage_report.enabled": "false",
             "client.allow_telemetry": "false",
-            "server.memory.pagecache.size": "64m" if self.small else "512m",
+            "server.memory.pagecache.size": "64m" if self.small else self.page_cache,
             "db.tx_log.preallocate": "false" if self.small else "true",
         }
         if not self.version.startswith("5."):  # later releases announce themselves on the local network

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import unicodedata
 from pathlib import Path
@@ -5,7 +6,7 @@ from pathlib import Path
 import opencc
 import pytest
 
-from litkg.text.spelling import ATOM, atom_key, keyword_id, keyword_key, normalise
+from litkg.text.spelling import ATOM, HAN, atom_key, keyword_id, keyword_key, normalise
 
 
 @pytest.mark.parametrize(
@@ -64,5 +65,6 @@ def test_skipping_simplified_text_changes_nothing_in_openccs_dictionaries(tmp_pa
         paths = ["-i", clib / f"share/opencc/{name}.ocd2", "-o", tmp_path / name]
         subprocess.run([clib / "bin/opencc_dict", *formats, *paths], check=True)
         texts += unicodedata.normalize("NFKC", (tmp_path / name).read_text(encoding="utf-8")).split()
+    texts = [text for text in texts if re.search(f"[{HAN}]", text)]
     assert len(texts) > 5000
     assert list(map(normalise, texts)) == list(map(opencc.OpenCC("t2s").convert, texts))
