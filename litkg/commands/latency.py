@@ -76,11 +76,11 @@ class SweepSummary(Summary):
 
 
 def latency(library: "Library", *, quick: bool = False, samples: int = 100) -> LatencySummary:
-    """Time each named query, warm, on `samples` subjects. `quick` times four of them on ten subjects."""
+    """Time each named query, warm, on `samples` subjects. `quick` times four on ten subjects that are no hubs."""
     names, samples = (_QUICK_NAMES, _QUICK_SAMPLES) if quick else (NAMES, samples)
     with library.store() as graph:
         store = graph.for_named_queries()
-        subjects = _subjects(store, names, samples)
+        subjects = _subjects(store, names, samples, with_hubs=not quick)
         times = _time_all(store, store.fetch, names, subjects, warm_up=2 if quick else _warm_up(store, samples))
         return LatencySummary(
             store=store.name,
@@ -139,10 +139,10 @@ def surest_edges(store: Store, options: ModelOptions, count: int) -> list[Row]:
     return [{"start": a, "end": b, "probability": p, "run": "trial", "why": why} for a, b, p, why in best]
 
 
-def _subjects(store: Store, names: Sequence[str], samples: int) -> Subjects:
+def _subjects(store: Store, names: Sequence[str], samples: int, with_hubs: bool = True) -> Subjects:
     if samples < 1:
         raise InputError("the number of samples must be at least 1")
-    subjects = sample_subjects(store, samples, {named_query(name, store.kind).subject for name in names})
+    subjects = sample_subjects(store, samples, {named_query(name, store.kind).subject for name in names}, with_hubs)
     if not subjects["paper"]:
         raise InputError("the graph has no papers to ask about")
     return subjects

@@ -63,6 +63,8 @@ def nightly(read_settings: Callable[[], Settings]) -> "EnrichSummary":
     def prepare() -> Callable[[], "EnrichSummary"]:
         from litkg.flows.nightly import nightly
 
+        if not may_have_server():  # then the night is known not to be quiet, and its own server is still starting
+            import_module(HEAVY_MODULES[0])
         return partial(nightly, settings)
 
     started = datetime.now(UTC)

@@ -15,6 +15,7 @@ Subjects = Mapping[str, Sequence[Mapping[str, Any]]]  # for each kind of subject
 
 # Ids are hashes, so the first papers by id are a random sample that is the same every time.
 _PAPERS = "MATCH (p:Paper) WHERE p.id STARTS WITH 'lkp_' WITH p ORDER BY p.id LIMIT $count"
+_HUB_PAPERS = 1_000
 _NEIGHBOURS = {
     "keyword": "(p)-[:HAS_KEYWORD]->(n:Keyword)",
     "institution": "(p)<-[:PUBLISHED]-(n:Institution)",
@@ -22,13 +23,13 @@ _NEIGHBOURS = {
 }
 
 
-def sample_subjects(store: Store, count: int, kinds: set[str]) -> Subjects:
+def sample_subjects(store: Store, count: int, kinds: set[str], with_hubs: bool = True) -> Subjects:
     """The ten largest hubs, then random papers' neighbours, each once while there are others."""
     papers = store.read(f"{_PAPERS} RETURN p.id AS id ORDER BY id", {"count": count})
     subjects: dict[str, list[dict[str, Any]]] = {"paper": [{"paper": paper["id"]} for paper in papers]}
     for kind, pattern in _NEIGHBOURS.items():
         if kind in kinds:
-            nodes = _sample(store, pattern, count)
+            nodes = _sample(store, pattern, count, with_hubs)
             subjects[kind] = [{kind: node["id"]} for node in nodes]
             if kind == "keyword":
                 names = [node["name"] or "" for node in nodes]
@@ -36,17 +37,20 @@ def sample_subjects(store: Store, count: int, kinds: set[str]) -> Subjects:
     return subjects
 
 
-def _sample(store: Store, pattern: str, count: int) -> list[dict[str, Any]]:
-    hubs = store.read(
-        f"MATCH {pattern.replace('(p)', '()')} WITH n, count(*) AS papers WHERE n.id STARTS WITH 'lk' "
-        "RETURN n.id AS id, n.name AS name, papers ORDER BY papers DESC, id LIMIT $count",
-        {"count": min(max(count // 10, 1), 10)},
-    )
+def _sample(store: Store, pattern: str, count: int, with_hubs: bool) -> list[dict[str, Any]]:
+    any_paper, hubs = pattern.replace("(p)", "()"), []
     usual = store.read(
         f"{_PAPERS} MATCH {pattern} WHERE n.id STARTS WITH 'lk' RETURN p.id AS paper, n.id AS id, n.name AS name "
         "ORDER BY paper, id",
         {"count": 3 * count},
     )
+    sizes = f"MATCH {any_paper} WITH n, count(*) AS papers WHERE n.id STARTS WITH 'lk'"
+    largest = "RETURN n.id AS id, n.name AS name, papers ORDER BY papers DESC, id"
+    if with_hubs:
+        hubs = store.read(f"{sizes} {largest} LIMIT $count", {"count": min(max(count // 10, 1), 10)})
+    else:
+        large = {node["id"] for node in store.read(f"{sizes} AND papers > {_HUB_PAPERS} {largest}")}
+        usual = [node for node in usual if node["id"] not in large]
     return list(islice(cycle({node["id"]: node for node in hubs + usual}.values()), count))
 
 

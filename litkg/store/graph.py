@@ -3,7 +3,7 @@
 import json
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from litkg.errors import StoreBusy, StoreError, StoreUnavailable
@@ -16,6 +16,8 @@ from litkg.store.schema import VARIABLES, Schema
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
+
+_GATHERED = 5_000  # look-ups in one statement, which bounds the server's memory
 
 
 class Consecutive(list[str]):
@@ -51,7 +53,18 @@ class Reader(ABC):
             return self.read(f"MATCH (n:{label}) WHERE {self.schema.owned('n', label)} RETURN {values}")
         if self._is_range(ids):
             return self.in_range(f"MATCH (n:{label}) WHERE", "n.id", ids, values)
-        return self._for_each(label, ids, f"MATCH (n:{label} {{id: wanted}}) RETURN {values}")
+        match, prefix = f"MATCH (n:{label} {{id: wanted}})", self.schema.nodes[label].prefix
+        if self.kind == "neo4j":
+            return self.gathered(match, [node for node in dict.fromkeys(ids) if node.startswith(prefix)], names)
+        return self._for_each(label, ids, f"{match} RETURN {values}")
+
+    def gathered(self, match: str, wanted: Sequence[str], properties: Collection[str]) -> list[Row]:
+        """On Neo4j: the nodes `n` that `match` finds for each `wanted`. They come many to a record, for speed."""
+        values = ", ".join(f"n.`{name}`" for name in properties)
+        cypher = f"UNWIND $wanted AS wanted {match} RETURN collect([{values}])"
+        pages = (wanted[start : start + _GATHERED] for start in range(0, len(wanted), _GATHERED))
+        rows = (row for page in pages for row in self._ask(cypher, {"wanted": page})[1][0][0])
+        return [dict(zip(properties, row, strict=True)) for row in rows]
 
     def edges(self, kind: str, starts: Iterable[str] | None = None, ends: Iterable[str] | None = None) -> list[Row]:
         """All edges of a type, or those that leave `starts`, or those that reach `ends`."""

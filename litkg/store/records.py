@@ -16,6 +16,8 @@ def nodes_with(reader: Reader, label: str, name: str, values: Iterable[str], pro
     # Unless told, Neo4j walks all ids. The embedded store scans whatever this returns, so it returns ids only.
     hint = f"USING INDEX SEEK n:{label}(`{name}`)" if reader.kind == "neo4j" else ""
     match = f"MATCH (n:{label}) {hint} WHERE n.`{name}` = wanted AND {reader.schema.owned('n', label)}"
+    if reader.kind == "neo4j":
+        return reader.gathered(match, wanted, dict.fromkeys(["id", *properties]))
     found = reader.read(f"UNWIND $wanted AS wanted {match} RETURN n.id AS id", {"wanted": wanted})
     return reader.nodes(label, [node["id"] for node in found], properties)
 
