@@ -6,57 +6,28 @@ With a port it is a full server. Without one it serves a single command: any fre
 
 import asyncio
 import gc
-import os
-import shutil
 import socket
-import sqlite3
 import sys
 import threading
-from contextlib import closing, suppress
 from importlib.metadata import version
 from pathlib import Path
 
 from filelock import FileLock
-
-from litkg.errors import InputError
-from litkg.files import replacing
 
 
 async def _prepare_database(folder: Path) -> None:
     """Migrate once for each Prefect release. A first migration that was cut short cannot be resumed."""
     from prefect.server.database import provide_database_interface
 
-    stamp, database = folder / "migrated-for", folder / "prefect.db"
+    stamp = folder / "migrated-for"
     with FileLock(folder / "migration.lock"):
         if not stamp.exists():
             for part in folder.glob("prefect.db*"):
                 part.unlink()
-            await _start_database(database)
-        elif stamp.read_text() != version("prefect") or not database.exists():
-            await provide_database_interface().create_db()
-        else:
+        elif stamp.read_text() == version("prefect") and (folder / "prefect.db").exists():
             return
+        await provide_database_interface().create_db()
         stamp.write_text(version("prefect"))
-
-
-async def _start_database(database: Path) -> None:
-    """Prefect's migrations take seconds, so their empty result is kept for the user's next home."""
-    from prefect.server.database import provide_database_interface
-
-    empty = Path(
-        os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "litkg", f"prefect-{version('prefect')}.db"
-    )
-    with suppress(OSError):
-        shutil.copyfile(empty, database)
-        return
-    database.unlink(missing_ok=True)
-    await provide_database_interface().create_db()
-    with (
-        suppress(InputError, sqlite3.Error),
-        replacing(empty, durable=True) as draft,
-        closing(sqlite3.connect(database)) as connection,
-    ):
-        connection.execute("VACUUM INTO ?", [str(draft)])
 
 
 async def _serve(folder: Path, listener: socket.socket, full: bool) -> None:
